@@ -1,0 +1,95 @@
+package inline
+
+import (
+	"bytes"
+	"slices"
+)
+
+// maxTrials bounds the search for the changes that would alter a text's
+// meaning. One such change among a thousand takes about twenty trials to find.
+const maxTrials = 100
+
+// A Context says where a text stands.
+type Context struct {
+	Task    bool   // first in a list item, so it may open with a task box
+	Alert   bool   // in a quote, so it may open with "[!NOTE]"
+	OneLine bool   // in a heading or a table cell
+	Indent  []byte // what follows a line break that stays
+}
+
+// A Formatter formats the texts of one document, one at a time.
+type Formatter struct {
+	scanner scanner
+	plan    plan
+	want    []byte // the meaning to keep
+	got     []byte
+	trial   []byte
+	trials  int
+}
+
+// NewFormatter returns a formatter for a document that defines labels.
+func NewFormatter(labels Labels) *Formatter {
+	return &Formatter{scanner: scanner{labels: labels}}
+}
+
+// Append appends text in canonical form, less the changes that would alter
+// its meaning. If those are too many to find, it appends text as it is and
+// reports false. The text must not start or end with white space.
+func (f *Formatter) Append(dst, text []byte, ctx Context) ([]byte, bool) {
+	f.scanner.scan(text, ctx.Task)
+	f.plan.propose(&f.scanner, ctx)
+	if len(f.plan.edits) == 0 {
+		return append(dst, text...), true
+	}
+	f.want = f.scanner.appendMeaning(f.want[:0])
+	f.trials = 0
+	if f.adopt(text, f.plan.changes, ctx); f.trials > maxTrials {
+		return append(dst, text...), false
+	}
+	return f.plan.apply(dst, text), true
+}
+
+// adopt accepts those of changes that keep the meaning: all at once if it can,
+// and otherwise half by half.
+func (f *Formatter) adopt(text []byte, changes []state, ctx Context) {
+	if !slices.Contains(changes, proposed) {
+		return
+	}
+	if f.trials++; f.trials > maxTrials {
+		return
+	}
+	replace(changes, proposed, accepted)
+	f.trial = f.plan.apply(f.trial[:0], text)
+	if f.meansWant(f.trial, ctx) {
+		return
+	}
+	replace(changes, accepted, proposed)
+	if half := len(changes) / 2; half > 0 {
+		f.adopt(text, changes[:half], ctx)
+		f.adopt(text, changes[half:], ctx)
+	}
+}
+
+func replace(changes []state, from, to state) {
+	for i, s := range changes {
+		if s == from {
+			changes[i] = to
+		}
+	}
+}
+
+// Same reports whether two texts mean the same.
+func (f *Formatter) Same(a, b []byte, ctx Context) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	f.scanner.scan(a, ctx.Task)
+	f.want = f.scanner.appendMeaning(f.want[:0])
+	return f.meansWant(b, ctx)
+}
+
+func (f *Formatter) meansWant(text []byte, ctx Context) bool {
+	f.scanner.scan(text, ctx.Task)
+	f.got = f.scanner.appendMeaning(f.got[:0])
+	return bytes.Equal(f.want, f.got)
+}

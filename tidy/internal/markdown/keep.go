@@ -1,0 +1,150 @@
+package markdown
+
+import (
+	"bytes"
+
+	"github.com/treewise/treewise/tidy/internal/markdown/block"
+	"github.com/treewise/treewise/tidy/internal/markdown/inline"
+)
+
+// lineMarkers start lines that site generators read one by one: containers,
+// admonitions, tabs, template tags, includes and definition lists.
+var lineMarkers = []string{":::", "!!! ", "??? ", "???+ ", `=== "`, "{%", "{{#", "--8<--", ": "}
+
+// kept holds the parts of a document that are copied and not formatted.
+type kept struct {
+	doc    *block.Document
+	blocks map[*block.Block]bool
+	gaps   map[*block.Block]bool // the blank lines before a block
+	ends   map[int]bool          // the blanks at the end of a line of HTML
+	notes  []Note
+
+	preOpen bool           // a <pre> element has started and not ended
+	inPre   []*block.Block // the paragraphs since then, kept once it ends
+}
+
+func findKept(doc *block.Document) *kept {
+	k := &kept{
+		doc:    doc,
+		blocks: map[*block.Block]bool{}, gaps: map[*block.Block]bool{}, ends: map[int]bool{},
+	}
+	k.findIn(doc.Root)
+	k.findMetadata()
+	return k
+}
+
+// ignoresFile reports whether doc opens with the comment that turns formatting off.
+func ignoresFile(doc *block.Document) bool {
+	b := doc.Root.Child
+	if b != nil && b.Kind == block.FrontMatter {
+		b = b.Next
+	}
+	return isComment(doc, b, inline.IgnoreFile)
+}
+
+func isComment(doc *block.Document, b *block.Block, text string) bool {
+	return b != nil && b.Kind == block.HTML && string(inline.Comment(doc.Text(b))) == text
+}
+
+func (k *kept) findIn(parent *block.Block) {
+	ignoring := false
+	for b := range parent.Children() {
+		if ignoring || isComment(k.doc, b.Prev, inline.IgnoreNext) {
+			k.blocks[b], k.gaps[b] = true, true
+		}
+		if ignoring {
+			ignoring = !isComment(k.doc, b, inline.IgnoreEnd)
+		} else {
+			ignoring = isComment(k.doc, b, inline.IgnoreStart)
+		}
+		if b.Kind == block.Paragraph && k.readByLine(b) {
+			k.blocks[b] = true
+		}
+		if b.Child != nil {
+			k.findIn(b)
+		} else {
+			k.followPre(b)
+		}
+	}
+}
+
+// readByLine reports whether some reader would see another thing in the
+// paragraph if its lines were joined or indented.
+func (k *kept) readByLine(b *block.Block) bool {
+	for i := b.First; i <= b.Last && b.First < b.Last; i++ {
+		line := bytes.TrimLeft(k.doc.Line(i).Text, " \t")
+		for _, marker := range lineMarkers {
+			if line[0] == marker[0] && bytes.HasPrefix(line, []byte(marker)) {
+				return true
+			}
+		}
+		// Some readers end the container at a lazy line that is one HTML tag.
+		if k.doc.Lazy(i) && inline.TagEnd(line, 0) == len(k.doc.Line(i).Trimmed()) {
+			return true
+		}
+	}
+	return false
+}
+
+// followPre keeps the white space in a <pre> that an HTML block opens. A blank
+// line may end that block, so the element can run through prose too.
+func (k *kept) followPre(b *block.Block) {
+	if b.Kind != block.HTML && (!k.preOpen || b.Kind != block.Paragraph) {
+		return
+	}
+	if b.Kind == block.Paragraph {
+		k.inPre = append(k.inPre, b)
+	}
+	for i := b.First; i <= b.Last; i++ {
+		if k.preOpen = inline.Preformatted(k.doc.Line(i).Text, k.preOpen); k.preOpen {
+			k.ends[i] = true
+			continue
+		}
+		for _, inside := range k.inPre {
+			k.blocks[inside] = true
+		}
+		k.inPre = nil
+	}
+}
+
+// findMetadata keeps what looks like front matter further down, as slide decks
+// have it. To CommonMark it is a rule, and then prose and a heading.
+func (k *kept) findMetadata() {
+	end := -1
+	for b := range k.doc.Root.Children() {
+		switch {
+		case b.First <= end:
+			k.blocks[b], k.gaps[b] = true, true
+		case b.Kind == block.Rule && b.Prev != nil && k.doc.OpensMetadata(b.First):
+			if end = k.doc.MetadataEnd(b.First); end < 0 {
+				return
+			}
+		}
+	}
+}
+
+// refuse keeps b, which failed the check. If that was tried, or if whole is
+// set, it keeps more: the containers around b, and at last its neighbours.
+func (k *kept) refuse(b *block.Block, whole bool) {
+	for b.Parent.Kind != block.Root && (whole || k.blocks[b] || b.Kind == block.Item) {
+		b = b.Parent
+	}
+	if k.blocks[b] {
+		k.gaps[b] = true
+		if b.Prev != nil {
+			k.blocks[b.Prev] = true
+		}
+		if b.Next != nil {
+			k.blocks[b.Next], k.gaps[b.Next] = true, true
+		}
+		return
+	}
+	k.blocks[b] = true
+	if note := refusal(b); len(k.notes) == 0 || k.notes[len(k.notes)-1] != note {
+		k.notes = append(k.notes, note)
+	}
+}
+
+func refusal(b *block.Block) Note {
+	return Note{b.First + 1, "block left as written: formatting it would change its meaning"}
+}

@@ -1,0 +1,98 @@
+package markdown
+
+import (
+	"strconv"
+
+	"github.com/treewise/treewise/tidy/internal/markdown/block"
+)
+
+// indent is that of indented code, and of the later lines of a footnote.
+const indent = "    "
+
+// push lengthens the prefix, and returns the one to go back to.
+func (p *printer) push(text string) (outer []byte) {
+	p.prefix = append(p.prefix, text...)
+	return p.prefix[:len(p.prefix)-len(text)]
+}
+
+func (p *printer) quote(b *block.Block) {
+	outer := p.prefix
+	if b.Parent.Kind == block.Quote { // Nested marks touch.
+		p.out, p.prefix = p.out[:len(p.out)-1], p.prefix[:len(p.prefix)-1]
+	}
+	p.push("> ")
+	if b.Child == nil {
+		p.write(">\n")
+	} else {
+		p.write("> ")
+		p.children(b)
+	}
+	if p.prefix = p.prefix[:len(outer)]; b.Parent.Kind == block.Quote {
+		p.prefix[len(outer)-1] = ' '
+	}
+}
+
+func (p *printer) footnote(b *block.Block) {
+	p.writeBytes(p.doc.FootnoteLabel(b))
+	p.write(": ")
+	if b.Child == nil {
+		p.endLine()
+	}
+	outer := p.push(indent)
+	p.children(b)
+	p.prefix = outer
+}
+
+// listMarker chooses the bullet of a list, or the mark after its numbers. It
+// differs from that of a list just before, which would otherwise take it in.
+func listMarker(list *block.Block, previous byte) byte {
+	usual, other := byte('-'), byte('*')
+	if list.Child.Ordered() {
+		usual, other = '.', ')'
+	}
+	if list.Prev != nil && list.Prev.Kind == block.List && previous == usual {
+		return other
+	}
+	return usual
+}
+
+func (p *printer) list(list *block.Block, marker byte) {
+	number, step := list.Child.Number, 1
+	if second := list.Child.Next; second != nil && number == 1 && second.Number == 1 {
+		step = 0
+	}
+	for item := range list.Children() {
+		if item.Prev != nil {
+			p.gap(item)
+			p.startLine()
+		}
+		start := len(p.out)
+		if item.Ordered() {
+			p.out = strconv.AppendInt(p.out, int64(number), 10)
+			number += step
+		}
+		p.out = append(p.out, marker)
+		p.item(item, len(p.out)-start+1)
+	}
+}
+
+// item writes what follows a marker, with its content indented by width.
+func (p *printer) item(b *block.Block, width int) {
+	if b.Child == nil {
+		p.endLine()
+		return
+	}
+	outer := len(p.prefix)
+	for range width {
+		p.push(" ")
+	}
+	// A marker alone on its line cannot interrupt a paragraph.
+	if b.Child.Kind == block.List && (b.Prev != nil || !underParagraph(b.Parent)) {
+		p.endLine()
+		p.startLine()
+	} else {
+		p.write(" ")
+	}
+	p.children(b)
+	p.prefix = p.prefix[:outer]
+}

@@ -1,0 +1,110 @@
+package markdown
+
+import (
+	"bytes"
+
+	"github.com/treewise/treewise/tidy/internal/markdown/block"
+	"github.com/treewise/treewise/tidy/internal/markdown/inline"
+)
+
+// contextOf says where the inline text of b stands.
+func contextOf(b *block.Block) inline.Context {
+	if b.Kind != block.Paragraph {
+		return inline.Context{OneLine: true}
+	}
+	return inline.Context{Task: b.Parent.Kind == block.Item && b.Prev == nil, Alert: b.Parent.Kind == block.Quote}
+}
+
+// format appends inline text of b in canonical form.
+func (p *printer) format(dst, text []byte, ctx inline.Context, b *block.Block) []byte {
+	dst, ok := p.inline.Append(dst, text, ctx)
+	if !ok {
+		p.notes = append(p.notes, refusal(b))
+	}
+	return dst
+}
+
+func (p *printer) paragraph(b *block.Block) {
+	ctx := contextOf(b)
+	if !b.Quoted() {
+		ctx.Indent = p.prefix
+	}
+	p.text = p.format(p.text[:0], p.doc.Text(b), ctx, b)
+	p.prose(b, p.text)
+}
+
+// prose writes text that came from [block.Document.Text], whose later lines
+// lack their prefix only in a quote.
+func (p *printer) prose(b *block.Block, text []byte) {
+	if b.Quoted() {
+		for end := bytes.IndexByte(text, '\n'); end >= 0; end = bytes.IndexByte(text, '\n') {
+			p.writeBytes(text[:end+1])
+			p.startLine()
+			text = text[end+1:]
+		}
+	}
+	p.writeBytes(text)
+	p.endLine()
+}
+
+func (p *printer) rule(b *block.Block) {
+	// In an item, dashes would join the bullet or underline the text above.
+	joinsBullet := b.Prev == nil && b.Parent.Kind == block.Item && !b.Parent.Ordered()
+	if joinsBullet || underParagraph(b) {
+		p.writeBytes(p.doc.Line(b.First).Trimmed())
+	} else {
+		p.write("---")
+	}
+	p.endLine()
+}
+
+// underParagraph reports whether b is printed on the line after a paragraph.
+func underParagraph(b *block.Block) bool {
+	return b.Prev != nil && b.Prev.Kind == block.Paragraph && !wantsBlank(b)
+}
+
+func (p *printer) fence(b *block.Block) {
+	p.writeBytes(p.doc.Line(b.First).Trimmed())
+	p.endLine()
+	for l := range p.doc.CodeLines(b) {
+		p.line(l)
+	}
+	if !b.Unclosed {
+		p.line(block.Line{Text: p.doc.Line(b.Last).Trimmed()})
+	}
+}
+
+func (p *printer) indentedCode(b *block.Block) {
+	p.write(indent)
+	outer := p.push(indent)
+	first := true
+	for l := range p.doc.CodeLines(b) {
+		if first {
+			p.out = append(l.Append(p.out), '\n')
+		} else {
+			p.line(l)
+		}
+		first = false
+	}
+	p.prefix = outer
+}
+
+func (p *printer) html(b *block.Block) {
+	p.writeBytes(bytes.TrimLeft(p.htmlLine(b.First).Text, " \t"))
+	p.endLine()
+	for i := b.First + 1; i <= b.Last; i++ {
+		p.line(p.htmlLine(i))
+	}
+}
+
+// htmlLine returns line i without the blanks at its end, unless they count.
+func (p *printer) htmlLine(i int) block.Line {
+	l := p.doc.Line(i)
+	if p.kept.ends[i] {
+		return l
+	}
+	if l.Text = bytes.TrimRight(l.Text, " \t"); len(l.Text) == 0 {
+		return block.Line{}
+	}
+	return l
+}
