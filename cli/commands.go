@@ -1,0 +1,20 @@
+package cli
+
+import urfave "github.com/urfave/cli/v2"
+
+// commands returns the commands, in the order of the help.
+func (a *app) commands() []*urfave.Command {
+	return []*urfave.Command{
+		// scan
+
+		// discover
+
+		// detect
+
+		// ai
+
+		// skills
+
+		// tidy
+	}
+}

@@ -1,0 +1,83 @@
+package cli_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/treewise/treewise/cli"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"treewise": func() { os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr)) },
+	})
+}
+
+func TestScripts(t *testing.T) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		UpdateScripts:       *update,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "commit": commit},
+		Setup:               func(env *testscript.Env) error { return isolate(env, git) },
+	})
+}
+
+// isolate gives a script a home of its own, and a PATH of treewise and git alone.
+func isolate(env *testscript.Env, git string) error {
+	home, bin := filepath.Join(env.WorkDir, ".home"), filepath.Join(env.WorkDir, ".bin")
+	env.Setenv("HOME", home)
+	env.Setenv("USERPROFILE", home)
+	env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0]+string(filepath.ListSeparator)+bin)
+	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for _, role := range []string{"AUTHOR", "COMMITTER"} {
+		env.Setenv("GIT_"+role+"_NAME", "test")
+		env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+		env.Setenv("GIT_"+role+"_DATE", "2026-01-01T00:00:00Z")
+	}
+	return errors.Join(
+		os.MkdirAll(home, 0o777),
+		os.MkdirAll(bin, 0o777),
+		os.Symlink(git, filepath.Join(bin, filepath.Base(git))),
+	)
+}
+
+// exits is "exits CODE PROGRAM ARG...", which is exec with an exact exit code.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
+	}
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit code %d, want %s", got, args[0])
+	}
+}
+
+// commit is "commit DIR", which commits all of DIR, in a new repository if need be.
+func commit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: commit DIR")
+	}
+	ts.Check(ts.Exec("git", "-C", args[0], "init", "--quiet", "--initial-branch=main"))
+	ts.Check(ts.Exec("git", "-C", args[0], "add", "--all"))
+	ts.Check(ts.Exec("git", "-C", args[0], "commit", "--quiet", "--allow-empty", "--message=files"))
+}

@@ -1,0 +1,113 @@
+package decode
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+)
+
+// YAML reads the first document of a YAML 1.2 file that is not empty, so "on",
+// "yes" and dates are strings. A file with no such document is a Null.
+func YAML(data []byte) (*Node, error) {
+	for doc, err := range yamlDocuments(data) {
+		return doc, err
+	}
+	return &Node{Line: 1}, nil
+}
+
+// YAMLDocuments reads every document of a file that is not empty. A bad one
+// costs only itself: the others are returned, with the first error.
+func YAMLDocuments(data []byte) (docs []*Node, err error) {
+	for doc, docErr := range yamlDocuments(data) {
+		if err = cmp.Or(err, docErr); docErr == nil {
+			docs = append(docs, doc)
+		}
+	}
+	return docs, err
+}
+
+func yamlDocuments(data []byte) iter.Seq2[*Node, error] {
+	return func(yield func(*Node, error) bool) {
+		if len(data) > maxYAMLSize {
+			yield(nil, beyondLimit(0, "YAML larger than %d MiB", maxYAMLSize>>20))
+			return
+		}
+		text := Text(data)
+		if err := checkYAMLText(text); err != nil {
+			yield(nil, err)
+			return
+		}
+		for linesAbove, source := range splitYAML(text) {
+			doc, err := parseYAML(source, linesAbove)
+			if (doc != nil || err != nil) && !yield(doc, err) {
+				return
+			}
+		}
+	}
+}
+
+// splitYAML yields each document, after the number of lines above it. The parser
+// would lose those that follow an empty one, and fail all for one that is bad.
+func splitYAML(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		var start, end, linesAbove, lines int
+		hasContent := false
+		for line := range strings.Lines(text) {
+			if isMarker(line, "---") || isMarker(line, "...") {
+				if hasContent && !yield(linesAbove, text[start:end]) {
+					return
+				}
+				start, linesAbove = end+len("---"), lines
+				hasContent = isContent(line[len("---"):])
+			} else if !hasContent {
+				hasContent = isContent(line) && line[0] != '%'
+			}
+			end += len(line)
+			lines++
+		}
+		if hasContent {
+			yield(linesAbove, text[start:])
+		}
+	}
+}
+
+func isMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(line, marker)
+	return ok && (rest == "" || strings.ContainsAny(rest[:1], " \t\n"))
+}
+
+func isContent(line string) bool {
+	line = strings.TrimLeft(line, " \t\n")
+	return line != "" && line[0] != '#'
+}
+
+// parseYAML reads one document. It returns nil for one that is empty.
+func parseYAML(source string, linesAbove int) (doc *Node, err error) {
+	defer func() {
+		if recover() != nil { // the parser panics on some tags
+			doc, err = nil, malformed(linesAbove+1, 0, "not valid YAML")
+		}
+	}()
+	tokens := lexer.Tokenize(source)
+	if err := checkYAMLTokens(tokens, linesAbove); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		line, column := 1, 0
+		if ye, ok := errors.AsType[yaml.Error](err); ok && ye.GetToken() != nil {
+			line, column = ye.GetToken().Position.Line, ye.GetToken().Position.Column
+		}
+		return nil, malformed(linesAbove+line, column, "not valid YAML")
+	}
+	if len(file.Docs) == 0 || file.Docs[0].Body == nil {
+		return nil, nil
+	}
+	r := yamlReader{linesAbove: linesAbove, anchors: map[string]anchor{}}
+	return r.node(file.Docs[0].Body, 0)
+}

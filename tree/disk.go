@@ -1,0 +1,158 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/treewise/treewise/tree/edit"
+)
+
+// Disk is a folder on disk. No read or write leaves it, even if its links
+// change meanwhile. It holds no cache, so a new [View] sees it as it is then.
+//
+// It is a [RepoTree], an [Ignorer] and an [edit.Writer].
+type Disk struct {
+	root *os.Root
+	dir  string
+}
+
+// OpenDisk opens the folder dir. If that lies inside a git work tree, the
+// ignore rules and the index of that repository apply to it.
+func OpenDisk(dir string) (*Disk, error) {
+	// Opening a pipe would block for ever, so look first.
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, pathError("open", dir, syscall.ENOTDIR)
+	}
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if abs, err = filepath.EvalSymlinks(abs); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(abs)
+	if err != nil {
+		return nil, err
+	}
+	return &Disk{root, abs}, nil
+}
+
+// Dir returns the folder's absolute path on this machine, free of links.
+func (d *Disk) Dir() string { return d.dir }
+
+// Close releases the folder.
+func (d *Disk) Close() error { return d.root.Close() }
+
+// List implements [RepoTree].
+func (d *Disk) List(ctx context.Context, dir string) ([]Entry, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return listFolder(d.root, dir)
+}
+
+// Open implements [RepoTree].
+func (d *Disk) Open(ctx context.Context, path string) (io.ReadCloser, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return openEntry(d.root, path)
+}
+
+// Replace implements [edit.Writer].
+func (d *Disk) Replace(ctx context.Context, path string, before, after []byte) error {
+	target, err := writeTarget(ctx, d, path)
+	if err != nil {
+		return err
+	}
+	return edit.Replace(d.root, target, before, after)
+}
+
+func (d *Disk) lstat(_ context.Context, path string) (fs.FileMode, error) {
+	return entryType(d.root, path)
+}
+
+// fileSystem is what an os.Root and package os have in common.
+type fileSystem interface {
+	Lstat(name string) (fs.FileInfo, error)
+	Readlink(name string) (string, error)
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+}
+
+func listFolder(fsys fileSystem, dir string) ([]Entry, error) {
+	f, err := openFolder(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	found, err := f.ReadDir(-1)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(found))
+	for i, e := range found {
+		entries[i] = Entry{e.Name(), e.Type()}
+		if e.Type()&fs.ModeIrregular != 0 {
+			entries[i].Type = asLink(fsys, Join(dir, e.Name()), e.Type())
+		}
+	}
+	slices.SortFunc(entries, byName)
+	return entries, nil
+}
+
+func entryType(fsys fileSystem, path string) (fs.FileMode, error) {
+	info, err := fsys.Lstat(path)
+	if err != nil {
+		return 0, err
+	}
+	return asLink(fsys, path, info.Mode().Type()), nil
+}
+
+// asLink counts a Windows junction, which package os calls irregular, as a link.
+func asLink(fsys fileSystem, path string, typ fs.FileMode) fs.FileMode {
+	if typ&fs.ModeIrregular != 0 {
+		if _, err := fsys.Readlink(path); err == nil {
+			return fs.ModeSymlink
+		}
+	}
+	return typ
+}
+
+// openEntry opens a regular file or a link, and nothing else: it looks first,
+// opens without blocking, and looks again at what it got.
+func openEntry(fsys fileSystem, path string) (io.ReadCloser, error) {
+	typ, err := entryType(fsys, path)
+	switch {
+	case err != nil:
+		return nil, err
+	case typ == fs.ModeSymlink:
+		target, err := fsys.Readlink(path)
+		if err != nil {
+			return nil, err
+		}
+		return textReader(filepath.ToSlash(target)), nil
+	case !typ.IsRegular():
+		return nil, pathError("open", path, ErrNotRegular)
+	}
+	f, err := fsys.OpenFile(path, os.O_RDONLY|noBlock, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = pathError("open", path, ErrNotRegular)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return sizedReader{f, info.Size()}, nil
+}

@@ -1,0 +1,28 @@
+//go:build unix
+
+package tree
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// noBlock keeps a file that has just become a pipe from blocking its opener.
+const noBlock = unix.O_NONBLOCK
+
+// openFolder opens dir for listing. A folder that an os.Root opened costs one
+// system call for each of its entries; a copy of its descriptor does not.
+func openFolder(fsys fileSystem, dir string) (*os.File, error) {
+	f, err := fsys.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if _, rooted := fsys.(*os.Root); err != nil || !rooted {
+		return f, err
+	}
+	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	_ = f.Close() // it was only read, and the copy is open
+	return os.NewFile(uintptr(fd), f.Name()), nil
+}

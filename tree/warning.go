@@ -1,0 +1,91 @@
+package tree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+)
+
+// Warning reports a fault that cost one file, or one part of an answer.
+// It never holds the content of a file.
+type Warning struct {
+	Code    string `json:"code"` // stable, for programs; each package adds its own
+	Path    string `json:"path"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"` // for people
+}
+
+// The codes of warnings that any package may give.
+const (
+	CodeMalformed  = "malformed"    // a ParseError
+	CodeTooLarge   = "too_large"    // ErrTooLarge
+	CodeNotRegular = "not_regular"  // ErrNotRegular
+	CodeOutside    = "link_outside" // ErrOutside
+	CodeLinkLoop   = "link_loop"    // ErrLinkLoop
+	CodeBadName    = "bad_name"     // a name that no path can hold
+	CodeUnreadable = "unreadable"   // a failed read
+)
+
+// String returns the warning as "path:line: message".
+func (w Warning) String() string {
+	switch {
+	case w.Path == "":
+		return w.Message
+	case w.Line == 0:
+		return w.Path + ": " + w.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", w.Path, w.Line, w.Message)
+}
+
+// WarningFor returns the warning for an error met while reading or decoding
+// path. The text of a backend's error is left out: it may hold a credential.
+func WarningFor(path string, err error) Warning {
+	w := Warning{Code: CodeUnreadable, Path: path, Message: "could not be read"}
+	if pe, ok := errors.AsType[*ParseError](err); ok {
+		w.Code, w.Line, w.Message = CodeMalformed, pe.Line, pe.Message
+		if errors.Is(pe, ErrTooLarge) {
+			w.Code = CodeTooLarge
+		}
+		return w
+	}
+	if limit, ok := errors.AsType[limitError](err); ok {
+		w.Code, w.Message = CodeTooLarge, limit.Error()
+		return w
+	}
+	for _, known := range []struct {
+		err  error
+		code string
+	}{
+		{ErrTooLarge, CodeTooLarge},
+		{ErrNotRegular, CodeNotRegular},
+		{ErrOutside, CodeOutside},
+		{ErrLinkLoop, CodeLinkLoop},
+		{fs.ErrNotExist, CodeUnreadable},
+		{fs.ErrPermission, CodeUnreadable},
+		{context.DeadlineExceeded, CodeUnreadable},
+	} {
+		if errors.Is(err, known.err) {
+			w.Code, w.Message = known.code, known.err.Error()
+			break
+		}
+	}
+	return w
+}
+
+// MergeWarnings returns the warnings of all the lists, each once, ordered by
+// path and line. The result is never nil, so it is [] in JSON.
+func MergeWarnings(lists ...[]Warning) []Warning {
+	all := append([]Warning{}, slices.Concat(lists...)...)
+	slices.SortFunc(all, func(a, b Warning) int {
+		return cmp.Or(
+			cmp.Compare(a.Path, b.Path),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Code, b.Code),
+			cmp.Compare(a.Message, b.Message),
+		)
+	})
+	return slices.Compact(all)
+}
