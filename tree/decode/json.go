@@ -18,10 +18,10 @@ func JSON(data []byte) (*Node, error) { return JSONWhere(data, nil) }
 // each field for which keep is false, with all below it, at no cost in memory.
 // Keep is given the keys from the top down to the field, and must not hold them.
 func JSONWhere(data []byte, keep func(keys []string) bool) (*Node, error) {
-	data = toUTF8(data)
+	data = lineFeeds(toUTF8(data))
 	if !json.Valid(data) {
 		// This puts blanks in the place of what it drops, so positions hold.
-		data = jsonc.ToJSON(lineFeeds(data))
+		data = jsonc.ToJSON(data)
 		if len(bytes.TrimSpace(data)) == 0 {
 			return &Node{Line: 1}, nil
 		}
@@ -33,9 +33,9 @@ func JSONWhere(data []byte, keep func(keys []string) bool) (*Node, error) {
 	return r.value(0)
 }
 
-// lineFeeds turns a lone CR, at which a comment ends too, into LF.
+// lineFeeds returns a file whose lines end in CR alone with LF in its place.
 func lineFeeds(data []byte) []byte {
-	if bytes.IndexByte(data, '\n') >= 0 {
+	if bytes.IndexByte(data, '\n') >= 0 || bytes.IndexByte(data, '\r') < 0 {
 		return data
 	}
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))

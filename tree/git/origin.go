@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -21,21 +22,29 @@ func Origin(ctx context.Context, dir string) (Remote, error) {
 	if err != nil {
 		return Remote{}, err
 	}
-	address, err := repo.output(ctx, "config", "--local", "--get", "remote.origin.url")
-	if err != nil {
-		if errors.Is(err, errSilent) {
-			return Remote{}, nil
-		}
-		if strings.Contains(err.Error(), "only be used inside a git repository") {
-			return Remote{}, ErrNotRepository
-		}
+	remote, err := repo.origin(ctx)
+	if err == nil {
+		return remote, nil
+	}
+	// "git config" does not say why it refuses a folder, and this command does.
+	_, refusal := repo.output(ctx, "rev-parse", "--git-dir")
+	if repo.mustBeNamed(refusal) {
+		repo.explicit = true
+		return repo.origin(ctx)
+	}
+	return Remote{}, cmp.Or(refusal, err)
+}
+
+func (r repository) origin(ctx context.Context) (Remote, error) {
+	address, err := r.output(ctx, "config", "--local", "--get", "remote.origin.url")
+	if err != nil && !errors.Is(err, errSilent) {
 		return Remote{}, err
 	}
 	remote := parseAddress(address)
 	if remote.Name == "" {
 		return remote, nil
 	}
-	head, err := repo.output(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	head, err := r.output(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	if err != nil && !errors.Is(err, errSilent) {
 		return Remote{}, err
 	}

@@ -1,0 +1,49 @@
+package term
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func printed(t *testing.T, colour bool, write func(*Printer)) string {
+	t.Helper()
+	var out strings.Builder
+	p := NewPrinter(&out)
+	p.colour = colour
+	write(p)
+	if err := p.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+const hostile = "a\x1b[2J\n\u009b\u202e\x7fé"
+
+func TestLineKeepsTextAsText(t *testing.T) {
+	got := printed(t, true, func(p *Printer) { p.Linef("%s %d %s", hostile, 7, Red("\x1b")) })
+	if want := `a\x1b[2J\n\u009b\u202e\x7fé 7 ` + "\x1b[31m" + `\x1b` + "\x1b[0m\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestJSONEscapesAllControlsAndKeepsTheValue(t *testing.T) {
+	got := printed(t, false, func(p *Printer) { _ = p.JSON("<" + hostile) })
+	var back string
+	if err := json.Unmarshal([]byte(got), &back); err != nil || back != "<"+hostile {
+		t.Errorf("%s reads back as %q, %v", got, back, err)
+	}
+	if want := `"<a\u001b[2J\n\u009b\u202e\u007fé"` + "\n"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestTableCountsWideCharactersAndEndsLinesClean(t *testing.T) {
+	table := Table{Indent: 1}
+	table.Row(Plain("日本"), Plain(""), Dim("x"))
+	table.Row(Plain("a"), Plain(""), Plain("y"))
+	table.Row(Plain("b"), Plain(""), Plain(""))
+	if got, want := printed(t, false, func(p *Printer) { p.Table(&table) }), " 日本  x\n a     y\n b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
