@@ -8,37 +8,31 @@ import (
 	urfave "github.com/urfave/cli/v2"
 )
 
-// completionFlag is the last argument when a shell asks for completions.
-const completionFlag = "--generate-bash-completion"
-
 // flagsFirst returns args as commands, then flags, then arguments, which is the
 // only order that the flag parser takes. So flags may stand anywhere.
 func flagsFirst(commands []*urfave.Command, args []string) []string {
 	if len(args) == 0 {
 		return []string{"treewise"}
 	}
-	if args[len(args)-1] == completionFlag {
-		return args
-	}
-	takesValue := valueFlags(commands, map[string]bool{})
+	withValue := valueFlags(commands, map[string]bool{})
 	var names, flags, rest []string
 	for i := 1; i < len(args); i++ {
 		arg := args[i]
-		at := slices.IndexFunc(commands, func(c *urfave.Command) bool { return c.HasName(arg) })
+		command := findCommand(commands, arg)
 		switch {
 		case arg == "--":
 			rest, i = append(rest, args[i+1:]...), len(args)
 		case len(arg) > 1 && arg[0] == '-':
 			flags = append(flags, arg)
-			if !takesValue[strings.TrimLeft(arg, "-")] {
+			if !withValue[strings.TrimLeft(arg, "-")] {
 				continue
 			}
 			if i++; i == len(args) {
 				return slices.Concat(args[:1], names, flags) // the parser says what is missing
 			}
 			flags = append(flags, args[i])
-		case at >= 0 && len(rest) == 0:
-			names, commands = append(names, arg), commands[at].Subcommands
+		case command != nil && len(rest) == 0:
+			names, commands = append(names, arg), command.Subcommands
 		default:
 			rest = append(rest, arg)
 		}
@@ -52,11 +46,20 @@ func flagsFirst(commands []*urfave.Command, args []string) []string {
 	return slices.Concat(args[:1], names, flags, rest)
 }
 
+func findCommand(commands []*urfave.Command, name string) *urfave.Command {
+	for _, c := range commands {
+		if c.HasName(name) {
+			return c
+		}
+	}
+	return nil
+}
+
 // valueFlags adds to found the name of each flag that takes a value.
 func valueFlags(commands []*urfave.Command, found map[string]bool) map[string]bool {
 	for _, c := range commands {
 		for _, flag := range c.Flags {
-			if f, ok := flag.(urfave.DocGenerationFlag); ok && f.TakesValue() {
+			if takesValue(flag) {
 				for _, name := range flag.Names() {
 					found[name] = true
 				}

@@ -35,8 +35,7 @@ type app struct {
 // trouble. Two runs must not overlap in one process.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: term.NewPrinter(stdout), stderr: term.NewPrinter(stderr)}
-	root := a.root()
-	err := root.RunContext(ctx, flagsFirst(root.Commands, args))
+	err := a.run(ctx, args)
 	if flushErr := a.stdout.Flush(); flushErr != nil {
 		err = flushErr
 	}
@@ -52,19 +51,29 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitTrouble
 }
 
+func (a *app) run(ctx context.Context, args []string) error {
+	root := a.root()
+	if last := len(args) - 1; last > 1 && args[last] == completionFlag {
+		for _, word := range completions(root.Commands, args[1:last]) {
+			a.stdout.Linef("%s", word)
+		}
+		return nil
+	}
+	return root.RunContext(ctx, flagsFirst(root.Commands, args))
+}
+
 func (a *app) root() *urfave.App {
 	root := &urfave.App{
 		Name:                      "treewise",
 		Usage:                     "say what a repository holds",
 		Version:                   version(),
-		Commands:                  a.commands(),
+		Commands:                  append(a.commands(), a.completionCommand()),
 		Action:                    needsCommand,
 		Reader:                    a.stdin,
 		Writer:                    a.stdout,
 		ErrWriter:                 a.stderr,
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*urfave.Context, error) {}, // the default exits the process
-		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 	}
 	strict(root.Commands)

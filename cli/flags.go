@@ -25,7 +25,7 @@ func formatFlag(more ...string) urfave.Flag {
 // choiceFlag is a flag that refuses any value but the choices.
 func choiceFlag(name, usage, preset string, choices ...string) urfave.Flag {
 	list := strings.Join(choices, ", ")
-	return &urfave.StringFlag{
+	return &choice{choices: choices, StringFlag: urfave.StringFlag{
 		Name:  name,
 		Usage: usage + ": " + list,
 		Value: preset,
@@ -35,7 +35,25 @@ func choiceFlag(name, usage, preset string, choices ...string) urfave.Flag {
 			}
 			return nil
 		},
+	}}
+}
+
+type choice struct {
+	urfave.StringFlag
+	choices []string
+}
+
+// choicesOf returns the values that flag takes, or nil if it takes any.
+func choicesOf(flag urfave.Flag) []string {
+	if c, ok := flag.(*choice); ok {
+		return c.choices
 	}
+	return nil
+}
+
+func takesValue(flag urfave.Flag) bool {
+	f, ok := flag.(urfave.DocGenerationFlag)
+	return ok && f.TakesValue()
 }
 
 // wantsJSON reports whether the command line says --format json.
