@@ -14,7 +14,7 @@ import (
 type checker struct {
 	before, after *block.Document
 	inline        *inline.Formatter
-	exactEnds     map[int]bool // lines of before whose trailing blanks count
+	inPre         map[int]bool // lines of before that end inside a <pre> element
 
 	a, b           []byte // scratch
 	cellsA, cellsB [][]byte
@@ -23,7 +23,7 @@ type checker struct {
 // check returns the blocks that do not mean in printed what they did in the
 // source: for each top-level block, the innermost one at the first difference.
 func (p *printer) check(printed *block.Document) (faults []*block.Block) {
-	c := checker{before: p.doc, after: printed, inline: p.inline, exactEnds: p.kept.ends}
+	c := checker{before: p.doc, after: printed, inline: p.inline, inPre: p.kept.inPre}
 	twin, line, done := printed.Root.Child, 0, 0
 	starts, afterFault := p.starts, false
 	for b := range p.doc.Root.Children() {
@@ -128,10 +128,10 @@ func appendCode(dst []byte, doc *block.Document, b *block.Block) []byte {
 func (c *checker) sameHTML(i, j int, first bool) bool {
 	c.a, c.b = c.before.Line(i).Append(c.a[:0]), c.after.Line(j).Append(c.b[:0])
 	x, y := c.a, c.b
-	if first {
+	if first || !c.inPre[i-1] {
 		x, y = bytes.TrimLeft(x, " \t"), bytes.TrimLeft(y, " \t")
 	}
-	if !c.exactEnds[i] {
+	if !c.inPre[i] {
 		x, y = bytes.TrimRight(x, " \t"), bytes.TrimRight(y, " \t")
 	}
 	return bytes.Equal(x, y)

@@ -16,17 +16,17 @@ type kept struct {
 	doc    *block.Document
 	blocks map[*block.Block]bool
 	gaps   map[*block.Block]bool // the blank lines before a block
-	ends   map[int]bool          // the blanks at the end of a line of HTML
+	inPre  map[int]bool          // lines that end inside a <pre> element
 	notes  []Note
 
 	preOpen bool           // a <pre> element has started and not ended
-	inPre   []*block.Block // the paragraphs since then, kept once it ends
+	pending []*block.Block // the paragraphs since then, kept once it ends
 }
 
 func findKept(doc *block.Document) *kept {
 	k := &kept{
 		doc:    doc,
-		blocks: map[*block.Block]bool{}, gaps: map[*block.Block]bool{}, ends: map[int]bool{},
+		blocks: map[*block.Block]bool{}, gaps: map[*block.Block]bool{}, inPre: map[int]bool{},
 	}
 	k.findIn(doc.Root)
 	k.findMetadata()
@@ -49,15 +49,16 @@ func isComment(doc *block.Document, b *block.Block, text string) bool {
 func (k *kept) findIn(parent *block.Block) {
 	ignoring := false
 	for b := range parent.Children() {
-		if ignoring || isComment(k.doc, b.Prev, inline.IgnoreNext) {
-			k.blocks[b], k.gaps[b] = true, true
+		if isComment(k.doc, b.Prev, inline.IgnoreNext) {
+			k.blocks[b], k.gaps[b] = true, b.First <= b.Prev.Last+2
 		}
 		if ignoring {
+			k.blocks[b], k.gaps[b] = true, true
 			ignoring = !isComment(k.doc, b, inline.IgnoreEnd)
 		} else {
 			ignoring = isComment(k.doc, b, inline.IgnoreStart)
 		}
-		if b.Kind == block.Paragraph && k.readByLine(b) {
+		if b.Kind == block.Paragraph && k.readByLine(b) || b.Kind == block.List && mayBeProse(b) {
 			k.blocks[b] = true
 		}
 		if b.Child != nil {
@@ -86,6 +87,15 @@ func (k *kept) readByLine(b *block.Block) bool {
 	return false
 }
 
+// mayBeProse reports whether some readers take the list for a paragraph. After
+// indented code they accept only a list that could interrupt one.
+func mayBeProse(list *block.Block) bool {
+	first := list.Child
+	return afterCode(list) && (first.Child == nil || first.Ordered() && first.Number != 1)
+}
+
+func afterCode(b *block.Block) bool { return b.Prev != nil && b.Prev.Kind == block.Code }
+
 // followPre keeps the white space in a <pre> that an HTML block opens. A blank
 // line may end that block, so the element can run through prose too.
 func (k *kept) followPre(b *block.Block) {
@@ -93,17 +103,17 @@ func (k *kept) followPre(b *block.Block) {
 		return
 	}
 	if b.Kind == block.Paragraph {
-		k.inPre = append(k.inPre, b)
+		k.pending = append(k.pending, b)
 	}
 	for i := b.First; i <= b.Last; i++ {
 		if k.preOpen = inline.Preformatted(k.doc.Line(i).Text, k.preOpen); k.preOpen {
-			k.ends[i] = true
+			k.inPre[i] = true
 			continue
 		}
-		for _, inside := range k.inPre {
+		for _, inside := range k.pending {
 			k.blocks[inside] = true
 		}
-		k.inPre = nil
+		k.pending = nil
 	}
 }
 
@@ -118,6 +128,9 @@ func (k *kept) findMetadata() {
 		case b.Kind == block.Rule && b.Prev != nil && k.doc.OpensMetadata(b.First):
 			if end = k.doc.MetadataEnd(b.First); end < 0 {
 				return
+			}
+			if len(k.doc.Line(end-1).Trimmed()) == 0 { // just two rules
+				end = -1
 			}
 		}
 	}

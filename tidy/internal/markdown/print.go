@@ -41,15 +41,17 @@ func (p *printer) repeat(c byte, n int) {
 	}
 }
 
+// finishLine writes l and ends the line.
+func (p *printer) finishLine(l block.Line) { p.out = append(l.Append(p.out), '\n') }
+
 // line writes a whole line after the first of a block.
 func (p *printer) line(l block.Line) {
 	if l.Empty() {
 		p.writeBytes(bytes.TrimRight(p.prefix, " "))
 	} else {
 		p.startLine()
-		p.out = l.Append(p.out)
 	}
-	p.endLine()
+	p.finishLine(l)
 }
 
 func (p *printer) children(parent *block.Block) {
@@ -91,6 +93,8 @@ func wantsBlank(b *block.Block) bool {
 		return false
 	case in == block.List || in == block.Item, b.Kind == block.HTML && b.Prev.Kind == block.HTML:
 		return b.AfterBlank()
+	case in == block.Quote && b.Prev.Kind == block.List && b.Child != nil:
+		return b.AfterBlank() // To some readers, a blank line here makes the list loose.
 	}
 	return b.Kind != block.Definition || b.Prev.Kind != block.Definition
 }
@@ -107,8 +111,7 @@ func swallowsBlank(b *block.Block) bool {
 // copy writes b as the source has it, but for the prefixes of its containers.
 func (p *printer) copy(b *block.Block) {
 	first, _ := p.doc.Within(b.Parent, b.First)
-	p.out = first.Append(p.out)
-	p.endLine()
+	p.finishLine(first)
 	p.copyLines(b.Parent, b.First+1, b.Last)
 }
 

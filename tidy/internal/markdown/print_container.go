@@ -86,8 +86,7 @@ func (p *printer) item(b *block.Block, width int) {
 	for range width {
 		p.push(" ")
 	}
-	// A marker alone on its line cannot interrupt a paragraph.
-	if b.Child.Kind == block.List && (b.Prev != nil || !underParagraph(b.Parent)) {
+	if b.Child.Kind == block.List && mayStandAlone(b) {
 		p.endLine()
 		p.startLine()
 	} else {
@@ -95,4 +94,10 @@ func (p *printer) item(b *block.Block, width int) {
 	}
 	p.children(b)
 	p.prefix = p.prefix[:outer]
+}
+
+// mayStandAlone reports whether the marker of item still starts one when it is
+// alone on its line. It cannot interrupt a paragraph, nor to some readers code.
+func mayStandAlone(item *block.Block) bool {
+	return item.Prev != nil || !underParagraph(item.Parent) && !afterCode(item.Parent)
 }

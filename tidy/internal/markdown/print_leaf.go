@@ -48,12 +48,14 @@ func (p *printer) prose(b *block.Block, text []byte) {
 }
 
 func (p *printer) rule(b *block.Block) {
-	// In an item, dashes would join the bullet or underline the text above.
-	joinsBullet := b.Prev == nil && b.Parent.Kind == block.Item && !b.Parent.Ordered()
-	if joinsBullet || underParagraph(b) {
-		p.writeBytes(p.doc.Line(b.First).Trimmed())
-	} else {
+	// In an item, dashes would join a dash bullet or underline the text above.
+	switch written := p.doc.Line(b.First).Trimmed(); {
+	case !bytes.HasSuffix(p.out, []byte("- ")) && !underParagraph(b):
 		p.write("---")
+	case written[0] == '-' && b.Prev == nil:
+		p.write("***")
+	default:
+		p.writeBytes(written)
 	}
 	p.endLine()
 }
@@ -75,16 +77,19 @@ func (p *printer) fence(b *block.Block) {
 }
 
 func (p *printer) indentedCode(b *block.Block) {
-	p.write(indent)
-	outer := p.push(indent)
-	first := true
+	outer, i := p.push(indent), b.First
 	for l := range p.doc.CodeLines(b) {
-		if first {
-			p.out = append(l.Append(p.out), '\n')
-		} else {
+		switch {
+		case i == b.First:
+			p.write(indent)
+			p.finishLine(l)
+		case i == b.Last: // If it is blank, its indent is what makes it code.
+			p.startLine()
+			p.finishLine(l)
+		default:
 			p.line(l)
 		}
-		first = false
+		i++
 	}
 	p.prefix = outer
 }
@@ -92,15 +97,25 @@ func (p *printer) indentedCode(b *block.Block) {
 func (p *printer) html(b *block.Block) {
 	p.writeBytes(bytes.TrimLeft(p.htmlLine(b.First).Text, " \t"))
 	p.endLine()
+	quoted := b.Quoted()
 	for i := b.First + 1; i <= b.Last; i++ {
-		p.line(p.htmlLine(i))
+		l, raw := p.htmlLine(i), p.doc.Raw(i)
+		margin := raw[:len(raw)-len(p.doc.Line(i).Text)]
+		if quoted || l.Empty() || p.kept.inPre[i-1] || len(margin) < len(p.prefix) {
+			p.line(l)
+			continue
+		}
+		// The line does not move left with its list item.
+		p.writeBytes(margin)
+		p.writeBytes(l.Text)
+		p.endLine()
 	}
 }
 
 // htmlLine returns line i without the blanks at its end, unless they count.
 func (p *printer) htmlLine(i int) block.Line {
 	l := p.doc.Line(i)
-	if p.kept.ends[i] {
+	if p.kept.inPre[i] {
 		return l
 	}
 	if l.Text = bytes.TrimRight(l.Text, " \t"); len(l.Text) == 0 {

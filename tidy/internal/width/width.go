@@ -30,7 +30,12 @@ func Of(s []byte) int {
 }
 
 func ofRune(r rune) int {
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc) {
+	switch {
+	case r == '\u00ad': // a soft hyphen, which terminals show
+		return 1
+	case '\u1160' <= r && r <= '\u11ff': // Hangul letters that join the one before
+		return 0
+	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc):
 		return 0
 	}
 	if kind := east.LookupRune(r).Kind(); kind == east.EastAsianWide || kind == east.EastAsianFullwidth {

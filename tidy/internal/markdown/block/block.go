@@ -1,9 +1,9 @@
 // Package block reads the block structure of a Markdown document, and keeps
 // the lines and columns that a printer needs to copy any part of it.
 //
-// goldmark drives the parse, and knows headings, rules, code and HTML. Its
-// parsers for containers, tables and definitions drop text or blanks that a
-// formatter must keep, so this package plugs in its own.
+// goldmark drives the parse, and knows headings, rules and code. Its parsers
+// for containers, tables and definitions drop text or blanks that a formatter
+// must keep, so this package plugs in its own.
 package block
 
 import (
@@ -16,7 +16,7 @@ import (
 // A Kind is a type of block.
 type Kind uint8
 
-// The kinds of block. Those up to Footnote hold other blocks.
+// The kinds of block.
 const (
 	Root Kind = iota
 	Quote

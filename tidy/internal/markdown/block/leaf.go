@@ -1,12 +1,9 @@
 package block
 
 import (
-	"bytes"
-
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 // A leafParser notes which lines one of goldmark's own parsers takes.
@@ -29,19 +26,15 @@ func (l *leafParser) Open(parent ast.Node, r text.Reader, pc parser.Context) (as
 		node.Lines().Clear() // or the engine would read them as inline text
 	case *ast.FencedCodeBlock:
 		b.Unclosed = true
-	case *ast.HTMLBlock:
-		b.Unclosed = awaitsCloser(node.HTMLBlockType, l.p.doc.Line(line).Text)
 	}
 	return node, state
 }
 
 func (l *leafParser) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
 	line, column := l.p.position(r)
-	blank := util.IsBlank(rest(r))
+	flat := rest(r)
 	state := l.BlockParser.Continue(node, r, pc)
-	if l.kind != HTML {
-		node.Lines().SetSliced(0, 0) // We never read them, so spare their growth.
-	}
+	node.Lines().SetSliced(0, 0) // We never read them, so spare their growth.
 	if state&parser.Continue == 0 {
 		if _, after := l.p.position(r); after == column {
 			return state
@@ -49,36 +42,32 @@ func (l *leafParser) Continue(node ast.Node, r text.Reader, pc parser.Context) p
 		l.p.leaf.Unclosed = false
 	}
 	l.p.doc.lines[line].column = column
-	if !blank || l.kind != Code {
+	if l.kind != Code || extendsCode(flat, line-l.p.leaf.Last) {
 		l.p.leaf.Last = line
 	}
 	return state
 }
 
+// extendsCode reports whether a line, distance lines below the end of indented
+// code, becomes its end. CommonMark leaves out blank lines there, but some
+// readers count those with the full indent, so we keep them.
+func extendsCode(flat []byte, distance int) bool {
+	return len(flat) > codeIndent || len(flat) == codeIndent && distance > 1
+}
+
 func (*leafParser) Close(ast.Node, text.Reader, parser.Context) {}
-
-// htmlClosers holds what ends each type of HTML block that no blank line ends.
-var htmlClosers = map[ast.HTMLBlockType][]string{
-	ast.HTMLBlockType1: {"</pre>", "</script>", "</style>", "</textarea>"},
-	ast.HTMLBlockType2: {"-->"},
-	ast.HTMLBlockType3: {"?>"},
-	ast.HTMLBlockType4: {">"},
-	ast.HTMLBlockType5: {"]]>"},
-}
-
-// awaitsCloser reports whether an HTML block runs on past its first line until
-// a closer comes.
-func awaitsCloser(t ast.HTMLBlockType, first []byte) bool {
-	for _, closer := range htmlClosers[t] {
-		if bytes.Contains(bytes.ToLower(first), []byte(closer)) {
-			return false
-		}
-	}
-	return len(htmlClosers[t]) > 0
-}
 
 func (p *Parser) addLeaf(parent *Block, kind Kind, line, column int) *Block {
 	p.doc.lines[line].column = column
 	p.leaf = p.add(parent, kind, line)
 	return p.leaf
 }
+
+// extendLeaf gives the line that r is on to the leaf that was opened last.
+func (p *Parser) extendLeaf(r text.Reader) {
+	line, column := p.position(r)
+	p.leaf.Last, p.doc.lines[line].column = line, column
+}
+
+// placeholder returns a node that tells the engine only that a leaf is open.
+func placeholder() ast.Node { return ast.NewThematicBreak() }

@@ -27,8 +27,8 @@ func (p *paragraphParser) Open(node ast.Node, r text.Reader, _ parser.Context) (
 	parent := p.blockOf(node)
 	line, column := p.position(r)
 	if last := parent.LastChild; last != nil && last.Kind == Table && last.Last == line-1 {
-		last.Last, p.doc.lines[line].column = line, column
-		return oneLine(), parser.NoChildren
+		p.extendLeaf(r)
+		return placeholder(), parser.NoChildren
 	}
 	p.addLeaf(parent, Paragraph, line, column)
 	return ast.NewParagraph(), parser.NoChildren
@@ -38,15 +38,11 @@ func (p *paragraphParser) Continue(node ast.Node, r text.Reader, _ parser.Contex
 	if !ast.IsParagraph(node) || util.IsBlank(rest(r)) {
 		return parser.Close
 	}
-	line, column := p.position(r)
-	parent := p.leaf.Parent
-	p.leaf.Last, p.doc.lines[line].column = line, column
+	p.extendLeaf(r)
+	line, parent := p.leaf.Last, p.leaf.Parent
 	p.doc.lines[line].lazy = parent.Kind != Root && (p.matchedAt != line || p.matched != parent)
 	return parser.Continue | parser.NoChildren
 }
-
-// oneLine returns a node that tells the engine only that a line was taken.
-func oneLine() ast.Node { return ast.NewThematicBreak() }
 
 // openParagraph returns the paragraph in parent that the present line would
 // continue, or nil.
@@ -79,9 +75,8 @@ func (u *underlineParser) Open(parent ast.Node, r text.Reader, pc parser.Context
 	if paragraph == nil || !u.convert(paragraph, bytes.Trim(rest(r), " ")) {
 		return nil, parser.NoChildren
 	}
-	line, column := u.position(r)
-	u.leaf.Last, u.doc.lines[line].column = line, column
-	return oneLine(), parser.NoChildren
+	u.extendLeaf(r)
+	return placeholder(), parser.NoChildren
 }
 
 func (p *Parser) setextHeading(b *Block, underline []byte) bool {

@@ -49,7 +49,7 @@ func NewParser() *Parser {
 		&leafParser{parser.NewCodeBlockParser(), p, Code},
 		&leafParser{parser.NewATXHeadingParser(), p, Heading},
 		&leafParser{parser.NewFencedCodeBlockParser(), p, Fence},
-		&leafParser{parser.NewHTMLBlockParser(), p, HTML},
+		&htmlParser{Parser: p},
 		&paragraphParser{p},
 	}
 	ranked := make([]util.PrioritizedValue, len(inOrder))

@@ -57,10 +57,14 @@ func (p *plan) softBreak(t token, rest []token) {
 func (p *plan) hardBreak(t token) {
 	afterURL := p.lastURL > 0 && !bytes.ContainsAny(p.text[p.lastURL:t.start], spaces)
 	p.lastURL = 0
+	written, _, _ := bytes.Cut(p.text[t.start:t.end], []byte("\n"))
+	backslash := bytes.HasSuffix(written, []byte(`\`))
 	switch {
+	case !backslash && bytes.IndexByte(written, '\t') >= 0:
+		// Readers disagree on whether this is a hard break.
 	case !afterURL:
 		p.lineBreak("\\\n", t)
-	case bytes.IndexByte(p.text[t.start:t.end], '\\') >= 0:
+	case backslash:
 		p.lineBreak(" \\\n", t)
 	default: // A backslash would become part of the URL.
 		p.lineBreak("  \n", t)

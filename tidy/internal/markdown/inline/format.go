@@ -7,7 +7,7 @@ import (
 
 // maxTrials bounds the search for the changes that would alter a text's
 // meaning. One such change among a thousand takes about twenty trials to find.
-const maxTrials = 100
+const maxTrials = 64
 
 // A Context says where a text stands.
 type Context struct {

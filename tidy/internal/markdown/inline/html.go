@@ -24,22 +24,37 @@ func (s *scanner) angle(i int) int {
 	return i + 1
 }
 
-func (s *scanner) sectionEnd(i int) int {
+// sectionAt returns the index in htmlSections of what starts text, or -1.
+func sectionAt(text []byte) int {
 	for n, section := range htmlSections {
-		if !bytes.HasPrefix(s.text[i:], []byte(section.open)) {
-			continue
+		if bytes.HasPrefix(text, []byte(section.open)) && (section.open != "<!" || isLetter(at(text, 2))) {
+			return n
 		}
-		if s.unclosed[n] || section.open == "<!" && !isLetter(at(s.text, i+2)) {
-			return -1
-		}
-		size := bytes.Index(s.text[i+2:], []byte(section.close))
-		if size < 0 {
-			s.unclosed[n] = true
-			return -1
-		}
-		return i + 2 + size + len(section.close)
 	}
 	return -1
+}
+
+// SectionCloser returns what ends the comment, declaration, CDATA section or
+// processing instruction that starts text, or "" if none does.
+func SectionCloser(text []byte) string {
+	if n := sectionAt(text); n >= 0 {
+		return htmlSections[n].close
+	}
+	return ""
+}
+
+func (s *scanner) sectionEnd(i int) int {
+	n := sectionAt(s.text[i:])
+	if n < 0 || s.unclosed[n] {
+		return -1
+	}
+	closer := htmlSections[n].close
+	size := bytes.Index(s.text[i+2:], []byte(closer))
+	if size < 0 {
+		s.unclosed[n] = true
+		return -1
+	}
+	return i + 2 + size + len(closer)
 }
 
 // alnumOr returns a test for ASCII letters, digits and the bytes of others.

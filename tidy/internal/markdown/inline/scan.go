@@ -129,7 +129,11 @@ func (s *scanner) add(k kind, start, end int) int {
 func (s *scanner) backslash(i int) int {
 	switch next := at(s.text, i+1); {
 	case next == '\n':
-		return s.add(hardBreak, s.blanksBefore(i), skipSpace(s.text, i+1))
+		start := s.blanksBefore(i)
+		if n := len(s.tokens) - 1; n >= 0 && s.tokens[n].kind == softBreak && s.tokens[n].end == i {
+			start, s.tokens = s.tokens[n].start, s.tokens[:n] // The backslash is alone on its line.
+		}
+		return s.add(hardBreak, start, skipSpace(s.text, i+1))
 	case isASCIIPunct(next):
 		return i + 2
 	}
