@@ -137,7 +137,7 @@ func hostile() map[string]string {
 
 func TestLimits(t *testing.T) {
 	for name, in := range hostile() {
-		if _, err := readerOf(name[:4])([]byte(in)); !errors.Is(err, tree.ErrTooLarge) {
+		if n, err := readerOf(name[:4])([]byte(in)); n != nil || !errors.Is(err, tree.ErrTooLarge) {
 			t.Errorf("%s gives %v, want ErrTooLarge", name, err)
 		}
 	}

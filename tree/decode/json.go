@@ -30,7 +30,11 @@ func JSONWhere(data []byte, keep func(keys []string) bool) (*Node, error) {
 		}
 	}
 	r := jsonReader{data: data, keep: keep, line: 1}
-	return r.value(0)
+	root, err := r.value(0)
+	if err != nil {
+		return nil, err
+	}
+	return root, nil
 }
 
 // lineFeeds returns a file whose lines end in CR alone with LF in its place.

@@ -109,5 +109,8 @@ func parseYAML(source string, linesAbove int) (doc *Node, err error) {
 		return nil, nil
 	}
 	r := yamlReader{linesAbove: linesAbove, anchors: map[string]anchor{}}
-	return r.node(file.Docs[0].Body, 0)
+	if doc, err = r.node(file.Docs[0].Body, 0); err != nil {
+		return nil, err
+	}
+	return doc, nil
 }

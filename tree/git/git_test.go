@@ -187,6 +187,7 @@ func TestBareRepositoryOpensWhereItMustBeNamed(t *testing.T) {
 	files := treetest.Files{"f": "text"}
 	bare := clone(t, files.Commit(t), "--bare")
 	treetest.Git(t, bare, "config", "remote.origin.url", "git@example.com:acme/shop.git")
+	treetest.Git(t, bare, "config", "include.path", "more") // so that git is asked
 	config := filepath.Join(t.TempDir(), "config")
 	write(t, config, "[safe]\nbareRepository = explicit\n")
 	t.Setenv("GIT_CONFIG_GLOBAL", config)
@@ -212,25 +213,31 @@ func TestCancelledReadLeavesTheTreeUsable(t *testing.T) {
 }
 
 func TestOrigin(t *testing.T) {
-	dir := treetest.Files{"f": ""}.Commit(t)
+	dir := treetest.Files{"sub/f": ""}.Commit(t)
 	if got, err := git.Origin(t.Context(), dir); got != (git.Remote{}) || err != nil {
 		t.Errorf("with no remote: %+v, %v", got, err)
 	}
-	dir = clone(t, dir)
+	work, bare, included := clone(t, dir), clone(t, dir, "--bare"), clone(t, dir, "--bare")
+	treetest.Git(t, included, "config", "include.path", "more")
 	shop := git.Remote{Owner: "acme", Name: "shop", DefaultBranch: "main"}
 	for address, want := range map[string]git.Remote{
 		"https://example.com/acme/shop":                shop,
 		"https://user:fake/pw@example.com/acme/shop/":  shop,
 		"https://example.com/acme/shop.git?token=fake": shop,
+		"https://example.com/acme/shop#quoted":         shop,
 		"git@example.com:acme/shop.git":                shop,
 		"ssh://git@example.com:22/group/acme/shop.git": shop,
 		"/srv/acme/shop.git":                           {},
 		"file:///srv/acme/shop.git":                    {},
 		"C:/acme/shop":                                 {},
 	} {
-		treetest.Git(t, dir, "config", "remote.origin.url", address)
-		if got, err := git.Origin(t.Context(), dir); got != want || err != nil {
-			t.Errorf("%s gives %+v, %v; want %+v", address, got, err, want)
+		treetest.Git(t, work, "config", "remote.origin.url", address)
+		treetest.Git(t, bare, "config", "remote.origin.url", address)
+		treetest.Git(t, included, "config", "--file=more", "remote.origin.url", address)
+		for _, dir := range []string{work, filepath.Join(work, "sub"), bare, included} {
+			if got, err := git.Origin(t.Context(), dir); got != want || err != nil {
+				t.Errorf("%s in %s gives %+v, %v; want %+v", address, dir, got, err, want)
+			}
 		}
 	}
 }

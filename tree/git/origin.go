@@ -1,9 +1,11 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -15,41 +17,110 @@ type Remote struct {
 	DefaultBranch string // as of the clone; empty if unknown
 }
 
-// Origin describes the remote "origin" of the repository that holds dir.
-// It is zero if there is none, or if its address is a folder and not a forge's.
+// Origin describes the remote "origin" of the repository that holds dir. It is
+// zero if there is none, or if its address is a folder and not a forge's. In a
+// bare clone, the default branch is the one that HEAD names.
 func Origin(ctx context.Context, dir string) (Remote, error) {
 	repo, err := locate(ctx, dir)
 	if err != nil {
 		return Remote{}, err
 	}
-	remote, err := repo.origin(ctx)
-	if err == nil {
+	// Git takes as long to start as to list a small repository, and a sweep
+	// asks this of thousands. So it is asked only about what is not plain.
+	if remote, ok := repo.plainOrigin(); ok {
 		return remote, nil
 	}
-	// "git config" does not say why it refuses a folder, and this command does.
-	_, refusal := repo.output(ctx, "rev-parse", "--git-dir")
-	if repo.mustBeNamed(refusal) {
-		repo.explicit = true
-		return repo.origin(ctx)
+	isBare, err := repo.output(ctx, "rev-parse", "--is-bare-repository")
+	if repo.mustBeNamed(err) {
+		repo.explicit, isBare, err = true, "true", nil
 	}
-	return Remote{}, cmp.Or(refusal, err)
+	if err != nil {
+		return Remote{}, err
+	}
+	address, err := repo.output(ctx, "config", "--local", "--includes", "--get", "remote.origin.url")
+	if err != nil && !errors.Is(err, errSilent) {
+		return Remote{}, err
+	}
+	head, branches := headOf(isBare == "true")
+	target, err := repo.output(ctx, "symbolic-ref", "--quiet", head)
+	if err != nil && !errors.Is(err, errSilent) {
+		return Remote{}, err
+	}
+	return newRemote(address, target, branches), nil
 }
 
-func (r repository) origin(ctx context.Context) (Remote, error) {
-	address, err := r.output(ctx, "config", "--local", "--get", "remote.origin.url")
-	if err != nil && !errors.Is(err, errSilent) {
-		return Remote{}, err
+// headOf returns the ref that names the default branch, and its target's prefix.
+func headOf(bare bool) (head, branches string) {
+	if bare {
+		return "HEAD", "refs/heads/"
 	}
+	return "refs/remotes/origin/HEAD", "refs/remotes/origin/"
+}
+
+func newRemote(address, target, branches string) Remote {
 	remote := parseAddress(address)
-	if remote.Name == "" {
-		return remote, nil
+	if branch, ok := strings.CutPrefix(target, branches); ok && remote.Name != "" {
+		remote.DefaultBranch = branch
 	}
-	head, err := r.output(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-	if err != nil && !errors.Is(err, errSilent) {
-		return Remote{}, err
+	return remote
+}
+
+// plainOrigin answers from the files of a repository that is as git clones it.
+func (r repository) plainOrigin() (Remote, bool) {
+	if !r.top {
+		return Remote{}, false
 	}
-	remote.DefaultBranch = strings.TrimPrefix(head, "refs/remotes/origin/")
-	return remote, nil
+	gitDir, bare := r.dir, !r.has(".git")
+	if !bare {
+		gitDir = filepath.Join(r.dir, ".git")
+	}
+	config, err := readSmall(filepath.Join(gitDir, "config"))
+	lower := strings.ToLower(config)
+	if err != nil || bare != strings.Contains(lower, "bare = true") ||
+		strings.Contains(lower, "[include") || strings.Contains(lower, "refstorage") {
+		return Remote{}, false
+	}
+	address, ok := plainAddress(config)
+	head, branches := headOf(bare)
+	target, err := readSmall(filepath.Join(gitDir, head))
+	if !ok || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Remote{}, false
+	}
+	return newRemote(address, strings.TrimSpace(strings.TrimPrefix(target, "ref:")), branches), true
+}
+
+// plainAddress returns remote.origin.url of a config that git itself laid out.
+func plainAddress(config string) (address string, ok bool) {
+	inOrigin := false
+	for line := range strings.Lines(config) {
+		line = strings.TrimSpace(line)
+		isHeader := strings.HasPrefix(line, "[")
+		key, value, _ := strings.Cut(line, "=")
+		switch {
+		case line == `[remote "origin"]`:
+			inOrigin = true
+		case strings.Contains(line, `\`), isHeader && strings.Contains(strings.ToLower(line), "origin"):
+			return "", false
+		case isHeader:
+			inOrigin = false
+		case inOrigin && strings.EqualFold(strings.TrimSpace(key), "url"):
+			address = strings.TrimSpace(value)
+		}
+	}
+	return address, !strings.ContainsAny(address, `"#;`)
+}
+
+// readSmall reads a regular file of a git folder.
+func readSmall(name string) (string, error) {
+	info, err := os.Lstat(name)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return "", fs.ErrInvalid
+	}
+	data, err := os.ReadFile(name)
+	return string(data), err
 }
 
 // parseAddress reads "scheme://host/owner/name" and "user@host:owner/name".
