@@ -1,0 +1,48 @@
+// Package imageref takes container image references apart, and makes valid names.
+package imageref
+
+import "strings"
+
+// Bare returns ref without its digest and tag.
+func Bare(ref string) string {
+	ref, _, _ = strings.Cut(ref, "@")
+	if i := strings.LastIndexByte(ref, ':'); i > strings.LastIndexByte(ref, '/') {
+		return ref[:i]
+	}
+	return ref
+}
+
+// Name returns the last part of ref's path.
+func Name(ref string) string {
+	ref = Bare(ref)
+	return ref[strings.LastIndexByte(ref, '/')+1:]
+}
+
+// IsLatest reports whether ref asks for the tag "latest", as one with no tag does.
+func IsLatest(ref string) bool {
+	rest := ref[len(Bare(ref)):]
+	return rest == "" || rest == ":latest"
+}
+
+// Component returns text as one part of an image's path, which has the form
+// [a-z0-9]+((\.|_|__|-+)[a-z0-9]+)*. It is "" if text has no such letter or digit.
+func Component(text string) string {
+	var out strings.Builder
+	text = strings.ToLower(text)
+	gap := 0 // where the last letter or digit ended
+	for i := range len(text) {
+		c := text[i]
+		if (c < 'a' || c > 'z') && (c < '0' || c > '9') {
+			continue
+		}
+		if between := text[gap:i]; out.Len() > 0 {
+			if between != "." && between != "_" && between != "__" && strings.Trim(between, "-") != "" {
+				between = "-"
+			}
+			out.WriteString(between)
+		}
+		out.WriteByte(c)
+		gap = i + 1
+	}
+	return out.String()
+}

@@ -1,0 +1,175 @@
+package detect
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/treewise/treewise/tree"
+)
+
+// Result is what a repository builds, and why. It survives JSON whole, so
+// [WithCluster] and [Merge] can be applied to it later and elsewhere.
+type Result struct {
+	// Config is the answer: what the mode makes of Derived and Declared.
+	Config     PlatformConfig `json:"config"`
+	Provenance []Provenance   `json:"provenance"` // for each field of Config, and for Stack
+	Deferred   []Deferred     `json:"deferred"`
+	Skipped    []Skipped      `json:"skipped"` // every Dockerfile that Config does not build
+	Stack      Stack          `json:"stack"`
+	Deployable bool           `json:"deployable"` // whether Config has a build
+	Reason     string         `json:"reason"`     // why it has none
+
+	Org           string `json:"org"`
+	Repo          string `json:"repo"`
+	DefaultBranch string `json:"defaultBranch"`
+	Namespace     string `json:"namespace"` // of the org's images, such as "ghcr.io/acme"
+	Mode          Mode   `json:"mode"`
+
+	Derived     Derived      `json:"derived"`
+	Declared    *Declared    `json:"declared,omitempty"` // nil with no file, and in ModeDerived
+	Dockerfiles []Dockerfile `json:"dockerfiles"`        // all that were seen, by path
+
+	// Unchanged names the builds that [Options.Since] took out of Config.
+	Unchanged []string `json:"unchanged"`
+
+	Warnings []tree.Warning `json:"warnings"`
+}
+
+// Provenance says where the value of a field comes from.
+type Provenance struct {
+	Field   string `json:"field"` // such as "builds[shop].context" or "deploy.target"
+	Because string `json:"because"`
+	Source  Source `json:"source"`
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+}
+
+// Source is a kind of evidence.
+type Source string
+
+// The sources.
+const (
+	SourceTree    Source = "tree"
+	SourceCluster Source = "cluster"
+	SourcePolicy  Source = "policy"
+)
+
+// Deferred is an image that the tree alone does not justify.
+// It is built once a cluster is seen to run it.
+type Deferred struct {
+	Path    string `json:"path"`
+	Name    string `json:"name"`
+	Context string `json:"context"`
+	Because string `json:"because"`
+	Build   Build  `json:"build"`
+}
+
+// Skipped is a Dockerfile that is not built.
+type Skipped struct {
+	Path    string `json:"path"`
+	Because string `json:"because"`
+}
+
+// Stack is a repository's main language.
+type Stack string
+
+// The stacks.
+const (
+	StackGo       Stack = "go"
+	StackRust     Stack = "rust"
+	StackNode     Stack = "node"
+	StackPython   Stack = "python"
+	StackSolidity Stack = "solidity"
+	StackStatic   Stack = "static"
+	StackUnknown  Stack = "unknown"
+)
+
+// Derived is what the tree and the cluster say, whatever a hanzo.yml declares.
+type Derived struct {
+	Config      PlatformConfig `json:"config"`
+	DeployImage string         `json:"deployImage,omitempty"` // the image that Config.Deploy rolls out
+	E2ESpec     string         `json:"e2eSpec,omitempty"`     // it counts once there is a build
+	Pushes      []Push         `json:"pushes"`
+
+	// PublishMeant reports that the repository is seen to publish its packages
+	// on purpose, so that building an image too does not make that a dry run.
+	PublishMeant bool `json:"publishMeant"`
+
+	// These hold for the blocks of Config that are not overridden.
+	Provenance []Provenance   `json:"provenance"`
+	Warnings   []tree.Warning `json:"warnings"`
+}
+
+// Push is an image that one of the repository's own workflows pushes.
+type Push struct {
+	Image string `json:"image"`
+	Path  string `json:"path"`
+	Line  int    `json:"line"`
+}
+
+// Dockerfile is what is known of one Dockerfile.
+type Dockerfile struct {
+	Path    string `json:"path"`
+	Because string `json:"because"` // why an image is derived from it, or is not
+
+	// Images are those that it uses, in order. A development file is not read
+	// unless it is declared, and so has none.
+	Images []Image `json:"images"`
+
+	// These hold for the build that is derived from it, while that is built.
+	// Each Field is one of a Build, such as "context".
+	Provenance []Provenance   `json:"provenance"`
+	Warnings   []tree.Warning `json:"warnings"`
+}
+
+// Image is an image that a Dockerfile uses. A stage or "scratch" is none.
+type Image struct {
+	Ref   string `json:"ref"` // with ARG defaults filled in; a variable with none stays as "${NAME}"
+	Line  int    `json:"line"`
+	Stage string `json:"stage,omitempty"` // the name of the stage that uses it
+	Base  bool   `json:"base"`            // in FROM; else in COPY --from or a mount
+}
+
+// Dockerfile returns what is known of the Dockerfile at path, such as a build's,
+// and whether it was seen.
+func (r *Result) Dockerfile(path string) (Dockerfile, bool) {
+	if d := r.dockerfile(path); d != nil {
+		return *d, true
+	}
+	return Dockerfile{}, false
+}
+
+func (r *Result) dockerfile(path string) *Dockerfile {
+	i, ok := slices.BinarySearchFunc(r.Dockerfiles, Dockerfile{Path: path}, byPath)
+	if !ok {
+		return nil
+	}
+	return &r.Dockerfiles[i]
+}
+
+// clone returns a copy that shares nothing with r, once it is settled.
+func (r *Result) clone() *Result {
+	c := *r
+	c.Deferred = cloneEach(r.Deferred, func(d Deferred) Deferred {
+		d.Build = d.Build.clone()
+		return d
+	})
+	c.Dockerfiles = cloneEach(r.Dockerfiles, func(d Dockerfile) Dockerfile {
+		d.Images, d.Provenance, d.Warnings = cloneList(d.Images), cloneList(d.Provenance), cloneList(d.Warnings)
+		return d
+	})
+	d := &c.Derived
+	d.Config, d.Pushes = d.Config.clone(), cloneList(d.Pushes)
+	d.Provenance, d.Warnings = cloneList(d.Provenance), cloneList(d.Warnings)
+	c.Declared, c.Unchanged, c.Warnings = r.Declared.clone(), cloneList(r.Unchanged), cloneList(r.Warnings)
+	return &c
+}
+
+func (d *Declared) clone() *Declared {
+	if d == nil {
+		return nil
+	}
+	c := *d
+	c.Config, c.Lines = d.Config.clone(), maps.Clone(d.Lines)
+	return &c
+}
