@@ -15,6 +15,6 @@ func (a *app) commands() []*urfave.Command {
 
 		// skills
 
-		// tidy
+		a.tidyCommand(),
 	}
 }

@@ -1,0 +1,109 @@
+package tidy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/edit"
+)
+
+// CodeUnwritable is the code of the diagnostic for a write that failed.
+const CodeUnwritable = "unwritable"
+
+// Apply carries out a plan from [Scan] or [PlanInit], and returns a new result
+// that says what became of each step. That is never nil, and plan is not changed.
+//
+// It writes the files in order, and stops at the first that fails, so every
+// file is whole, old or new. A file that has changed since the plan read it
+// fails with [edit.ErrChanged]. Given a plan that failed, Apply writes nothing
+// and returns that failure.
+func Apply(ctx context.Context, w edit.Writer, plan *Result) (*Result, error) {
+	r := *plan
+	r.DryRun, r.Plan, r.Steps = false, nil, []Step{}
+	if plan.err != nil {
+		return &r, plan.err
+	}
+	// A step that came through JSON has no content, and would empty its file.
+	lost := func(s Step) bool { return s.before == nil && s.after == nil }
+	if !plan.OK || plan.Plan == nil || slices.ContainsFunc(plan.Plan.Steps, lost) {
+		return r.fail(FailureArguments, "only a plan from Scan or PlanInit can be applied", fs.ErrInvalid)
+	}
+	for done, step := range plan.Plan.Steps {
+		step.Diff, step.Outcome = "", OutcomeSkipped
+		if r.OK {
+			step.Outcome = OutcomeOK
+			if err := replace(ctx, w, step); err != nil {
+				step.Outcome = OutcomeFailed
+				r.failWrite(step, done, len(plan.Plan.Steps), err)
+			}
+		}
+		r.Steps = append(r.Steps, step)
+	}
+	return &r, r.err
+}
+
+func replace(ctx context.Context, w edit.Writer, step Step) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return w.Replace(ctx, step.Label, step.before, step.after)
+}
+
+func (r *Result) failWrite(step Step, done, total int, err error) {
+	typ := TypeMarkdown
+	if step.Group == GroupTOML {
+		typ = TypeTOML
+	}
+	d := newDiagnostic(typ, SeverityError, tree.Warning{Code: CodeUnwritable, Path: step.Label, Message: writeFault(err)})
+	d.Reproduce = "treewise " + d.Tool
+	r.Diagnostics = append([]Diagnostic{d}, r.Diagnostics...)
+	_, _ = r.fail(FailureWrite, fmt.Sprintf("%s; %d of %d files were written, so check it and run again", d, done, total), err)
+}
+
+// writeFault describes err in words that cannot hold a writer's credential.
+func writeFault(err error) string {
+	const message = "could not be written"
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return message + ": " + errno.Error()
+	}
+	for _, known := range []error{
+		edit.ErrChanged, tree.ErrOutside, tree.ErrNotRegular, fs.ErrPermission, context.Canceled, context.DeadlineExceeded,
+	} {
+		if errors.Is(err, known) {
+			return message + ": " + known.Error()
+		}
+	}
+	return message
+}
+
+// Write gives the file name the canonical form of text, so that a later run of
+// tidy has nothing to change. It is the one way out for a generator of Markdown
+// or an editor of TOML. The name ends in .md, .markdown or .toml, and need not
+// be in scope.
+//
+// As in [edit.Writer], before is the content that the caller read, or nil if
+// there was no file, and equal content means no write. Text that is refused is
+// not written.
+func Write(ctx context.Context, w edit.Writer, name string, before, text []byte) ([]tree.Warning, error) {
+	var typ Type
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown":
+		typ = TypeMarkdown
+	case ".toml":
+		typ = TypeTOML
+	default:
+		return nil, &fs.PathError{Op: verb, Path: name, Err: fmt.Errorf("%w: neither Markdown nor TOML", fs.ErrInvalid)}
+	}
+	out, warnings, err := typ.format(name, text)
+	if err != nil {
+		return nil, &fs.PathError{Op: verb, Path: name, Err: err}
+	}
+	return tree.MergeWarnings(warnings), w.Replace(ctx, name, before, out)
+}
