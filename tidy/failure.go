@@ -22,9 +22,6 @@ func (f fault) diagnostic() Diagnostic {
 	if pe, ok := errors.AsType[*tree.ParseError](f.err); ok {
 		d.Column = pe.Column
 	}
-	if errors.Is(f.err, errNotFolder) {
-		d.Message = errNotFolder.Error()
-	}
 	return d
 }
 

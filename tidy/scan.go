@@ -50,13 +50,7 @@ func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
 	group.SetLimit(parallelFiles)
 	for i, target := range targets {
 		group.Go(func() error {
-			src, err := c.source, error(nil)
-			if target.typ == TypeMarkdown {
-				src, err = v.ReadFile(target.real)
-			}
-			if files[i] = (formatted{target: target, err: err}); err == nil {
-				files[i] = target.format(src, opts.Diff)
-			}
+			files[i] = target.plan(v, c, opts.Diff)
 			return nil
 		})
 	}
@@ -75,10 +69,14 @@ func ScanText(name string, src []byte, opts Options) ([]byte, *Result, error) {
 	}
 	r.Files = 1
 	file := target{opts.Type, name, name}.format(src, opts.Diff)
-	if _, err := r.conclude([]formatted{file}, nil, nil); err != nil {
-		return nil, r, err
+	_, err := r.conclude([]formatted{file}, nil, nil)
+	for i, d := range r.Diagnostics {
+		r.Diagnostics[i].Reproduce = "treewise " + d.Tool + " --stdin"
 	}
-	if file.step != nil {
+	switch {
+	case err != nil:
+		return nil, r, err
+	case file.step != nil:
 		return file.step.after, r, nil
 	}
 	return src, r, nil
@@ -111,6 +109,18 @@ type formatted struct {
 	err      error
 }
 
+// plan reads and formats the file.
+func (t target) plan(v *tree.View, c config, withDiff bool) formatted {
+	if t.typ == TypeTOML {
+		return t.format(c.source, withDiff) // the very text that gave the settings
+	}
+	src, err := v.ReadFile(t.real)
+	if err != nil {
+		return formatted{target: t, err: err}
+	}
+	return t.format(src, withDiff)
+}
+
 func (t target) format(src []byte, withDiff bool) formatted {
 	out, warnings, err := t.typ.format(t.path, src)
 	if err != nil || bytes.Equal(out, src) {
@@ -132,7 +142,7 @@ func (r *Result) conclude(files []formatted, faults []fault, warnings []tree.War
 	for _, f := range files {
 		if f.err != nil {
 			failure := FailureParse
-			if f.typ == TypeTOML && r.Adopted { // the text is that of discern.toml
+			if f.path == configFile {
 				failure = FailureTOML
 			}
 			faults = append(faults, fault{failure, f.typ, f.path, f.err})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,14 +16,6 @@ import (
 
 // briefFile is the project brief, which its author owns. No setting moves it.
 const briefFile = "discern/brief.md"
-
-// errNotFolder reports a map that is a file. It is a fault of that file.
-var errNotFolder = &notFolderError{}
-
-type notFolderError struct{}
-
-func (*notFolderError) Error() string { return "not a folder, which [map].dir must be" }
-func (*notFolderError) Unwrap() error { return tree.ErrNotRegular }
 
 // target is a file in scope.
 type target struct {
@@ -76,6 +69,7 @@ func (s *scope) refuse(name string, err error) {
 	}
 }
 
+// excludes reports whether a file or folder is out of scope, whatever names it.
 func (s *scope) excludes(name string) bool {
 	return slices.Contains(s.owned, name) || slices.ContainsFunc(s.skills, func(dir string) bool {
 		rest, ok := strings.CutPrefix(name, dir)
@@ -109,6 +103,9 @@ func (s *scope) addFile(name string, mustBeFile bool) {
 		s.refuse(name, tree.ErrNotRegular)
 		return
 	}
+	if path.Ext(name) == ".toml" || path.Ext(resolved) == ".toml" {
+		return // a wide glob has matched it, and joining its lines would break it
+	}
 	if _, known := s.targets[resolved]; !known || name == resolved {
 		s.targets[resolved] = target{TypeMarkdown, name, resolved}
 	}
@@ -119,7 +116,7 @@ func (s *scope) addMap(dir string) {
 	switch {
 	case info == nil:
 	case !info.IsDir():
-		s.refuse(dir, errNotFolder)
+		s.refuse(dir, &tree.ParseError{Message: "not a folder, which [map].dir must be"})
 	default:
 		s.walk(dir, resolved, -1, func(dir string, e tree.Entry) {
 			if e.Type.IsRegular() && strings.HasSuffix(e.Name, ".md") {

@@ -36,10 +36,11 @@ const (
 	TypeTOML     Type = "toml"
 )
 
-// The codes of this package's own warnings.
+// The codes of this package's own warnings and diagnostics.
 const (
 	CodeKeptAsWritten = "kept_as_written" // the convention would damage a part of a file
 	CodeSettingKept   = "setting_kept"    // PlanInit was asked to change a setting that exists
+	CodeUnwritable    = "unwritable"      // a write failed
 )
 
 // Markdown returns src in canonical form, and a warning, with no path, for each

@@ -14,9 +14,6 @@ import (
 	"github.com/treewise/treewise/tree/edit"
 )
 
-// CodeUnwritable is the code of the diagnostic for a write that failed.
-const CodeUnwritable = "unwritable"
-
 // Apply carries out a plan from [Scan] or [PlanInit], and returns a new result
 // that says what became of each step. That is never nil, and plan is not changed.
 //

@@ -21,12 +21,15 @@ type reader struct {
 // sequence is the lines of a document, or the items between two brackets.
 type sequence struct {
 	nodes   []node
-	endLine int  // where the last node ends, or else the opening bracket stands
-	inside  bool // of brackets
+	endLine int // where the last node ends, or else the opening bracket stands
 }
 
 func (s *sequence) add(n node, firstLine, lastLine int) {
 	n.blank = firstLine-s.endLine > 1
+	if len(s.nodes) == cap(s.nodes) {
+		// Nodes are large, and append would copy a long list five times over.
+		s.nodes = slices.Grow(s.nodes, len(s.nodes))
+	}
 	s.nodes, s.endLine = append(s.nodes, n), lastLine
 }
 
@@ -97,7 +100,7 @@ func (s *sequence) addComment(text []byte, line int, trails bool) {
 		s.nodes[last].comment = text
 		return
 	}
-	s.add(node{kind: comment, comment: text, hangs: trails && s.inside && len(s.nodes) == 0}, line, line)
+	s.add(node{kind: comment, comment: text, hangs: trails && len(s.nodes) == 0}, line, line)
 }
 
 // skipPast moves past the next c.
@@ -184,7 +187,7 @@ func (r *reader) container(v *unstable.Node, depth int) (node, error) {
 		n.kind, own = table, r.defined.newScope()
 	}
 	r.at++
-	items := sequence{endLine: r.line, inside: true}
+	items := sequence{endLine: r.line}
 	for children, first := v.Children(), true; ; first = false {
 		before := r.line
 		r.gap(&items)

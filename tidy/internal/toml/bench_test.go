@@ -1,0 +1,60 @@
+package toml
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// BenchmarkFigureGrowth reports how many times as long a file takes that has
+// 50,000 parts of one shape, against one that has 5,000: the ratio of the median
+// times, measured in turn.
+func BenchmarkFigureGrowth(b *testing.B) {
+	for _, shape := range []struct{ name, start, part, end string }{
+		{"keys", "", "k%d=1.5\n", ""},
+		{"tables", "", "[t%d]\nk=1\n", ""},
+		{"array_of_tables", "", "[[t]]\nk=%d\n", ""},
+		{"array", "a=[", "%d,", "]"},
+		{"array_comments", "a=[1,\n", "#%d\n", "]"},
+		{"inline_table", "a={", "k%d=1,", "}"},
+		{"dotted_key", "a", ".k%d", "=1"},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			generate := func(parts int) []byte {
+				var text strings.Builder
+				for i := range parts {
+					fmt.Fprintf(&text, shape.part, 100_000+i)
+				}
+				return []byte(shape.start + text.String() + shape.end)
+			}
+			small, large := generate(5_000), generate(50_000)
+			var smallTimes, largeTimes []time.Duration
+			for b.Loop() {
+				// Ten small files in a row meet the collector as often as one large.
+				smallTimes = append(smallTimes, timeFormat(b, small, 10)/10)
+				largeTimes = append(largeTimes, timeFormat(b, large, 1))
+			}
+			b.ReportMetric(float64(median(largeTimes))/float64(median(smallTimes)), "x-tenth")
+			b.ReportMetric(float64(len(large))/1e6/median(largeTimes).Seconds(), "MB/s")
+		})
+	}
+}
+
+func timeFormat(b *testing.B, src []byte, times int) time.Duration {
+	runtime.GC()
+	start := time.Now()
+	for range times {
+		if _, err := Format(src); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return time.Since(start)
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
