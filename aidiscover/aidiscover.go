@@ -1,0 +1,128 @@
+// Package aidiscover lists the AI tools that a repository and a machine are set
+// up for: coding agents, MCP servers, programs, editor extensions and instruction
+// files, with the risks in their configuration.
+//
+// Call [Scan] for a repository, in any [tree.RepoTree], and [ScanHost] for a
+// machine or a mounted image. Each row of the [Result] is one place where a tool
+// is set up, so one tool may have several.
+//
+// A result is meant to be sent to others. It has the names of variables and
+// headers but never their values, and every command, argument, URL and name is
+// cleaned before it enters a row, with <REDACTED> in the place of a secret. A
+// short secret with nothing to mark it as one, as after -p, cannot be recognised.
+//
+// The tools that are known are rows of a table, [DefaultApps], to which
+// [Options] can add.
+package aidiscover
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/treewise/treewise/aidiscover/internal/probe"
+	"github.com/treewise/treewise/tree"
+)
+
+// Options adjust a scan. The zero value is right for most.
+type Options struct {
+	// Apps are added to [DefaultApps]. One with the ID of a default replaces it.
+	Apps []App
+
+	// The remaining fields are for [ScanHost] alone.
+
+	// Extensions are added to [DefaultExtensions] in the same way.
+	Extensions []Extension
+
+	// Project is a repository to scan along with the machine.
+	Project tree.RepoTree
+
+	// ProjectDir is the project's folder on this machine. No program in the
+	// repository that holds it is run, even if PATH leads there. The default is
+	// the folder of a Project that is a [tree.Disk], or else the host's working
+	// directory.
+	ProjectDir string
+
+	// NoExec runs no program, so that the result has no [TypeCLITool] rows.
+	NoExec bool
+}
+
+// Scan lists what a repository is set up for. It looks at the root only, reads
+// nothing outside t, and runs nothing.
+//
+// A file that is broken or cannot be read gives a warning that names it. The
+// error is for a root that cannot be listed, a faulty row in opts, or the end of ctx.
+func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
+	inv, err := newInventory(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := inv.scanProject(ctx, t); err != nil {
+		return nil, err
+	}
+	return inv.result(ctx)
+}
+
+// ScanHost lists what a machine is set up for, and what opts.Project is if that
+// is given. Faults are handled as in [Scan].
+//
+// On [tree.LocalHost] it also runs the known programs on PATH with their version
+// flag, unless opts.NoExec is set. It runs nothing for any other host.
+func ScanHost(ctx context.Context, h *tree.Host, opts Options) (*Result, error) {
+	var timeout time.Duration
+	if h.IsLocal() {
+		timeout = probe.Timeout
+	}
+	return scanHost(ctx, h, opts, timeout)
+}
+
+// scanHost is ScanHost with the time that each program is given. With none, no
+// program is run.
+func scanHost(ctx context.Context, h *tree.Host, opts Options, timeout time.Duration) (*Result, error) {
+	inv, err := newInventory(opts)
+	if err != nil {
+		return nil, err
+	}
+	inv.home, inv.projectDir = h.Home(), projectDir(h, opts)
+	machine := &place{inventory: inv, scope: ScopeSystem, host: h, view: h.View(ctx)}
+	machine.checkHome()
+	machine.scanApps()
+	if opts.Project != nil {
+		if err := inv.scanProject(ctx, opts.Project); err != nil {
+			return nil, err
+		}
+	}
+	machine.scanExtensions(extend(DefaultExtensions(), opts.Extensions, func(e Extension) string { return e.ID }))
+	// Programs come after configuration, which running one might create.
+	if timeout > 0 && !opts.NoExec {
+		machine.scanPrograms(ctx, timeout)
+	}
+	machine.addEvidence()
+	inv.warnings = append(inv.warnings, machine.view.Warnings()...)
+	return inv.result(ctx)
+}
+
+func (inv *inventory) scanProject(ctx context.Context, t tree.RepoTree) error {
+	project := &place{inventory: inv, scope: ScopeProject, view: tree.NewView(ctx, t)}
+	if _, err := project.view.List("."); err != nil {
+		return fmt.Errorf("look for AI tools: %w", err)
+	}
+	project.scanApps()
+	inv.warnings = append(inv.warnings, project.view.Warnings()...)
+	return nil
+}
+
+// projectDir returns the project's folder, in the host's spelling, or "".
+func projectDir(h *tree.Host, opts Options) string {
+	dir := opts.ProjectDir
+	if disk, ok := opts.Project.(*tree.Disk); ok && dir == "" {
+		dir = disk.Dir()
+	}
+	switch {
+	case h.IsAbs(dir):
+		return h.Clean(dir)
+	case h.IsLocal() && h.WorkDir() != "":
+		return h.Clean(h.WorkDir() + "/" + dir)
+	}
+	return ""
+}

@@ -1,0 +1,233 @@
+// Package launch works out what a server's command really starts: the program
+// behind wrappers such as "cmd /c" and "env", and the package that it fetches.
+package launch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/aidiscover/internal/shell"
+)
+
+// maxDepth is how many wrappers inside each other are looked through.
+const maxDepth = 8
+
+// Launch describes a command.
+type Launch struct {
+	Program  string    // the base name of what the machine must have
+	Packages []Package // what is fetched to be run; the server's own comes first
+	Shell    bool      // a shell reads a line
+	Download bool      // that line gives a download to a shell
+
+	commands [][]string // all that is run, with the wrappers taken off
+}
+
+// Parse describes a command, which may be a whole shell line, and its arguments.
+func Parse(argv []string) Launch {
+	var l Launch
+	if len(argv) > 0 && isLine(argv[0]) {
+		l.line(argv[0], argv[1:], 0)
+	} else {
+		l.command(argv, 0)
+	}
+	// The server is what fetches a package, or else what is run last.
+	for _, command := range l.commands {
+		if len(l.Packages) == 0 && !isBuiltin(command[0]) {
+			l.Program = baseName(command[0])
+		}
+		l.Packages = append(l.Packages, packagesOf(command)...)
+	}
+	return l
+}
+
+// isLine tells a command with its arguments from a path with blanks in it.
+func isLine(command string) bool {
+	words := strings.Fields(command)
+	if len(words) < 2 {
+		return false
+	}
+	last := words[len(words)-1]
+	isPath := strings.ContainsAny(words[0], `/\`) && !strings.ContainsAny(command, `=;|"`) &&
+		(strings.ContainsAny(last, `/\`) || strings.HasSuffix(last, ".exe") || strings.Contains(command, ".app/"))
+	return !isPath || slices.ContainsFunc(words[1:], func(word string) bool {
+		return strings.ContainsAny(word[:1], "-/.~$&@") && word != "-" || strings.Contains(word, ":")
+	})
+}
+
+// line takes in a shell line, and the arguments that are added to its end.
+func (l *Launch) line(line string, more []string, depth int) {
+	l.Shell = true
+	words, balanced := shell.Split(line)
+	if !balanced {
+		words = shell.Fields(line)
+	}
+	var texts []string
+	for _, w := range words {
+		texts = append(texts, w.Text)
+	}
+	l.Download = l.Download || runsSubstitutedDownload(line)
+	l.list(append(texts, more...), depth)
+}
+
+// list takes in commands with operators between them.
+func (l *Launch) list(words []string, depth int) {
+	piped := false // a download flows into the next command
+	for len(words) > 0 {
+		end := slices.IndexFunc(words, isOperator)
+		if end < 0 {
+			l.piped(words, piped, depth)
+			return
+		}
+		l.Shell = true
+		piped = l.piped(words[:end], piped, depth) && words[end] == "|"
+		words = words[end+1:]
+	}
+}
+
+// piped takes in one command of a pipeline, and reports whether its output may
+// be a download.
+func (l *Launch) piped(argv []string, download bool, depth int) bool {
+	before := len(l.commands)
+	l.command(argv, depth+1)
+	if len(l.commands) == before {
+		return download
+	}
+	name := baseName(l.commands[before][0])
+	l.Download = l.Download || download && (isShell(name) || slices.Contains([]string{"iex", "invoke-expression", "python", "python3", "node"}, strings.ToLower(name)))
+	return download || isDownloader(name)
+}
+
+// command takes in one command.
+func (l *Launch) command(argv []string, depth int) {
+	argv = unwrap(argv)
+	if len(argv) == 0 {
+		return
+	}
+	name := strings.ToLower(baseName(argv[0]))
+	if name == "wsl" && depth < maxDepth {
+		l.commands = append(l.commands, argv[:1])
+		l.behind(operands(argv[1:], "-d", "--distribution", "-u", "--user", "--cd"), depth)
+		return
+	}
+	at := slices.IndexFunc(argv, shell.IsLineFlag)
+	if !isShell(name) || at < 0 || at == len(argv)-1 || depth >= maxDepth {
+		l.commands = append(l.commands, argv)
+		// Runners such as "op run" and "dotenv" start what follows "--".
+		if at := slices.Index(argv, "--"); at > 0 && depth < maxDepth && len(packagesOf(argv)) == 0 {
+			l.behind(argv[at+1:], depth)
+		}
+		return
+	}
+	switch rest := argv[at+1:]; {
+	case name != "cmd" && name != "powershell" && name != "pwsh":
+		l.line(rest[0], nil, depth) // further arguments are the line's $0, $1 and so on
+	case name != "cmd" || isLine(rest[0]):
+		l.line(rest[0], rest[1:], depth)
+	default:
+		l.list(rest, depth) // "cmd /c npx" is only how Windows starts a script
+	}
+}
+
+// behind takes in what the last command starts. That command stays the one that
+// the machine needs.
+func (l *Launch) behind(argv []string, depth int) {
+	var inner Launch
+	inner.command(argv, depth+1)
+	l.Shell, l.Download = l.Shell || inner.Shell, l.Download || inner.Download
+	outer := l.commands[len(l.commands)-1][0]
+	for _, command := range inner.commands {
+		l.commands = append(l.commands, slices.Concat([]string{outer, behindMark}, command))
+	}
+}
+
+// behindMark separates a wrapper that is needed from the command that it starts.
+const behindMark = "\x00"
+
+// innermost returns a command without the wrappers that are needed.
+func innermost(argv []string) []string {
+	for len(argv) > 2 && argv[1] == behindMark {
+		argv = argv[2:]
+	}
+	return argv
+}
+
+// unwrap drops the assignments and the wrappers that a command starts with.
+func unwrap(argv []string) []string {
+	for len(argv) > 0 {
+		switch first := argv[0]; {
+		case slices.Contains([]string{"env", "exec", "sudo", "nohup", "call"}, baseName(first)):
+			argv = operands(argv[1:], "-u", "--unset", "-C", "--chdir")
+		case slices.Contains([]string{"", "then", "else", "do", "{", "("}, first),
+			strings.Contains(first, "=") && !strings.ContainsAny(first[:strings.IndexByte(first, '=')], `/\`):
+			argv = argv[1:]
+		default:
+			return argv
+		}
+	}
+	return nil
+}
+
+// operands returns args from the first one that is neither a flag nor the value
+// of one of the flags in valued.
+func operands(args []string, valued ...string) []string {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		if slices.Contains(valued, args[0]) && len(args) > 1 {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	return args
+}
+
+// baseName returns a program's name without its folder and Windows's ending.
+func baseName(program string) string {
+	name := strings.TrimSpace(program[strings.LastIndexAny(program, `/\`)+1:])
+	for _, ending := range []string{".exe", ".cmd", ".bat"} {
+		if cut := len(name) - len(ending); cut > 0 && strings.EqualFold(name[cut:], ending) {
+			return name[:cut]
+		}
+	}
+	return name
+}
+
+// runsSubstitutedDownload finds `sh -c "$(curl …)"`, `bash <(curl …)` and `iex (irm …)`.
+func runsSubstitutedDownload(line string) bool {
+	parts := strings.Split(line, "(")
+	for i, part := range parts[1:] {
+		name, _, _ := strings.Cut(part, " ")
+		before := operandsReversed(strings.Fields(strings.TrimRight(parts[i], `$<"' `)))
+		if isDownloader(name) && (before == "" && i == 0 || isShell(baseName(before)) || slices.Contains([]string{"eval", "source", ".", "iex"}, before)) {
+			return true
+		}
+	}
+	return false
+}
+
+// operandsReversed returns the last of words that is no flag, or "".
+func operandsReversed(words []string) string {
+	for _, word := range slices.Backward(words) {
+		if !strings.HasPrefix(word, "-") {
+			return word
+		}
+	}
+	return ""
+}
+
+func isOperator(word string) bool { return word != "" && strings.Trim(word, ";&|\n") == "" }
+
+func isShell(name string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "cmd", "powershell", "pwsh"}, strings.ToLower(name))
+}
+
+func isDownloader(name string) bool {
+	return slices.Contains([]string{"curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod"}, strings.ToLower(name))
+}
+
+// isBuiltin reports whether a command is the shell's own, or only ends a line
+// that started the server.
+func isBuiltin(name string) bool {
+	return strings.HasPrefix(name, "$env:") || slices.Contains([]string{
+		"cd", "export", "set", "unset", "source", ".", "echo", "printf", "exit", "true", ":", "[", "[[", "test", "if", "elif",
+		"fi", "for", "while", "done", "case", "esac", "}", ")", "eval", "trap", "wait", "tee", "grep",
+	}, name)
+}

@@ -1,0 +1,240 @@
+package launch
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Package is something that a command fetches and runs.
+type Package struct {
+	Kind    string // "npm", "pypi", "golang", "docker", or "git" for a repository
+	Name    string // for a repository, its host and path
+	Version string // exact, or for an image or a repository as written; may be empty
+	Pinned  bool   // it stays the same from one start to the next
+	Spec    string // the word of the command that names it
+}
+
+// packagesOf returns what one command fetches.
+func packagesOf(argv []string) []Package {
+	argv = innermost(argv)
+	name, args := strings.ToLower(baseName(argv[0])), argv[1:]
+	after := func(subcommand ...string) bool {
+		rest := operands(args, "--directory", "--dir", "-C", "--prefix", "--context", "-H", "--host", "--config")
+		ok := len(rest) >= len(subcommand) && slices.Equal(rest[:len(subcommand)], subcommand)
+		if ok {
+			args = rest[len(subcommand):]
+		}
+		return ok
+	}
+	switch {
+	case name == "npx", name == "bunx", name == "pnpx", name == "bun" && after("x"),
+		(name == "pnpm" || name == "yarn") && after("dlx"), name == "npm" && (after("exec") || after("x")):
+		return npmPackages(args)
+	case name == "uvx", name == "uv" && after("tool", "run"), name == "pipx" && after("run"):
+		return pythonPackages(args)
+	case isContainerTool(name) && (after("run") || after("container", "run")):
+		if _, image := containerArgs(args); image != "" {
+			return named(image, imagePackage)
+		}
+	case name == "deno" && after("run"):
+		if rest := operands(args); len(rest) > 0 && strings.HasPrefix(rest[0], "npm:") {
+			return named(rest[0], npmPackage)
+		}
+	case name == "go" && after("run"):
+		if rest := operands(args, "-C", "-tags"); len(rest) > 0 && strings.Contains(rest[0], "@") {
+			return named(rest[0], goPackage)
+		}
+	}
+	return nil
+}
+
+// option is a flag with its value, if it takes one.
+type option struct{ name, value string }
+
+// options splits args into the flags before the first operand, and that operand.
+func options(args []string, takesValue func(flag string) bool) (flags []option, operand string) {
+	for i := 0; i < len(args); i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			return flags, args[i]
+		}
+		name, value, joined := strings.Cut(args[i], "=")
+		if at := strings.IndexAny(args[i], " \t"); at > 0 && at < len(name) {
+			name, value, joined = args[i][:at], args[i][at+1:], true
+		}
+		if !joined && takesValue(name) && i+1 < len(args) {
+			i++
+			value = args[i]
+		}
+		flags = append(flags, option{name, value})
+	}
+	return flags, ""
+}
+
+func among(names ...string) func(string) bool {
+	return func(name string) bool { return slices.Contains(names, name) }
+}
+
+func npmPackages(args []string) []Package {
+	flags, operand := options(args, among("-p", "--package", "-c", "--call", "--registry", "--cache", "--userconfig",
+		"--prefix", "-w", "--workspace", "--node-options", "--loglevel", "--allow-build"))
+	var found []Package
+	for _, flag := range flags {
+		switch flag.name {
+		case "--no-install", "--no", "--offline":
+			return nil // only what the project has installed is run
+		case "-p", "--package":
+			found, operand = append(found, named(flag.value, npmPackage)...), ""
+		}
+	}
+	return append(found, named(operand, npmPackage)...)
+}
+
+func npmPackage(spec string) []Package {
+	spec = strings.TrimPrefix(spec, "npm:")
+	if _, target, ok := strings.Cut(spec, "@npm:"); ok {
+		spec = target
+	}
+	if isLocal(spec) {
+		return nil
+	}
+	if source := remotePackage(spec); source != nil {
+		return source
+	}
+	if spec[0] != '@' && strings.Contains(spec, "/") {
+		if strings.Count(spec, "/") > 1 || strings.Contains(spec, ".js") {
+			return nil // a file
+		}
+		return remotePackage("github:" + spec) // npm's short form
+	}
+	name, version, _ := strings.Cut(spec[1:], "@")
+	version = strings.TrimLeft(version, "=v")
+	return exactly("npm", spec[:1]+name, version, isSemver(version))
+}
+
+func pythonPackages(args []string) []Package {
+	flags, spec := options(args, among("--from", "--spec", "-w", "--with", "--with-editable", "--with-requirements", "-p",
+		"--python", "--index", "-i", "--index-url", "--extra-index-url", "--default-index", "-f", "--find-links", "-c",
+		"--constraint", "--constraints", "--overrides", "--env-file", "--directory", "--project", "--cache-dir",
+		"--config-file", "--refresh-package", "--reinstall-package", "--upgrade-package", "-P", "--prerelease",
+		"--resolution", "--exclude-newer", "--index-strategy", "--keyring-provider", "--link-mode", "--color",
+		"--python-preference", "--allow-insecure-host", "--pip-args"))
+	for _, flag := range flags {
+		if flag.name == "--from" || flag.name == "--spec" {
+			spec = flag.value
+		}
+	}
+	return named(spec, pythonPackage)
+}
+
+func pythonPackage(spec string) []Package {
+	if source := remotePackage(spec); source != nil {
+		return source
+	}
+	end := strings.IndexAny(spec+"@", "[@=<>~! ")
+	name, rest := spec[:end], spec[end:]
+	if _, afterExtras, ok := strings.Cut(rest, "]"); ok {
+		rest = afterExtras
+	}
+	rest = strings.TrimSpace(rest)
+	version := strings.TrimLeft(rest, "@= ")
+	exact := version != rest && startsWithDigit(version) && !strings.ContainsAny(version, "*,")
+	return exactly("pypi", strings.ReplaceAll(strings.ToLower(name), "_", "-"), version, exact)
+}
+
+func goPackage(spec string) []Package {
+	module, version, _ := strings.Cut(spec, "@")
+	return exactly("golang", module, version, isSemver(version) || isCommit(version))
+}
+
+// named returns the package that a word names, if it names one.
+func named(spec string, parse func(string) []Package) []Package {
+	if isLocal(spec) {
+		return nil
+	}
+	found := parse(spec)
+	for i := range found {
+		found[i].Spec = spec
+	}
+	return found
+}
+
+// exactly returns a registry's package, with its version only if that is exact.
+func exactly(kind, name, version string, exact bool) []Package {
+	if !exact {
+		version = ""
+	}
+	return []Package{{Kind: kind, Name: name, Version: version, Pinned: exact}}
+}
+
+// remotePackage returns the repository or archive that spec names, if it does.
+func remotePackage(spec string) []Package {
+	for short, host := range map[string]string{"github:": "github.com/", "gitlab:": "gitlab.com/", "bitbucket:": "bitbucket.org/"} {
+		if rest, ok := strings.CutPrefix(spec, short); ok {
+			spec = "git://" + host + rest
+		}
+	}
+	if rest, ok := strings.CutPrefix(spec, "git@"); ok {
+		spec = "git://" + rest
+	}
+	scheme, rest, ok := strings.Cut(spec, "://")
+	if !ok {
+		return nil
+	}
+	rest, fragment, _ := strings.Cut(rest, "#")
+	rest, _, _ = strings.Cut(rest, "?")
+	authority, path, _ := strings.Cut(rest, "/")
+	host := strings.Replace(authority[strings.LastIndexByte(authority, '@')+1:], ":", "/", 1)
+	path, ref, _ := strings.Cut(path, "@")
+	if ref == "" && !strings.Contains(fragment, "=") {
+		ref = fragment
+	}
+	if !strings.Contains(scheme, "git") && !strings.HasSuffix(path, ".git") && (host != "github.com" || strings.Count(path, "/") != 1) {
+		return []Package{} // an archive, of which the address says nothing certain
+	}
+	return []Package{{Kind: "git", Name: host + "/" + strings.TrimSuffix(strings.TrimSuffix(path, "/"), ".git"), Version: ref, Pinned: isCommit(ref)}}
+}
+
+// URL returns the package URL of p, or "" if p has no name that one can hold.
+func (p Package) URL() string {
+	const unknown = "<>${}% \\" // a variable, or something hidden
+	if p.Name == "" || strings.ContainsAny(p.Name, unknown) || slices.Contains(strings.Split(p.Name, "/"), "") {
+		return ""
+	}
+	kind, name, qualifier := p.Kind, p.Name, ""
+	host, path, nested := strings.Cut(name, "/")
+	switch {
+	case kind == "git" && (host == "github.com" || host == "bitbucket.org"):
+		kind, name = host[:strings.IndexByte(host, '.')], strings.ToLower(path)
+	case kind == "git":
+		kind, name, qualifier = "generic", name[strings.LastIndexByte(name, '/')+1:], "?vcs_url="+escape("git+https://"+name)
+	case kind == "docker" && nested && (strings.ContainsAny(host, ".:") || host == "localhost"):
+		if name = path; host != "docker.io" {
+			qualifier = "?repository_url=" + escape(host)
+		}
+	}
+	name = strings.ReplaceAll(escape(name), "%2F", "/")
+	if p.Version != "" && !strings.ContainsAny(p.Version, unknown) {
+		name += "@" + escape(p.Version)
+	}
+	return "pkg:" + kind + "/" + name + qualifier
+}
+
+// escape percent-encodes as a package URL does, in which a colon stays.
+func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "%3A", ":") }
+
+// isLocal reports whether spec names nothing, a file, or a variable.
+func isLocal(spec string) bool {
+	return spec == "" || strings.ContainsAny(spec[:1], `./\~$%{`) || strings.HasPrefix(spec, "file:") ||
+		len(spec) > 2 && spec[1] == ':' || strings.HasSuffix(spec, ".whl") && !strings.Contains(spec, "://")
+}
+
+func isSemver(version string) bool {
+	core, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(version, "v"), "+", "-"), "-")
+	numbers := strings.Split(core, ".")
+	return len(numbers) == 3 && !slices.Contains(numbers, "") && strings.Trim(core, "0123456789.") == ""
+}
+
+func isCommit(ref string) bool { return len(ref) >= 7 && strings.Trim(ref, "0123456789abcdef") == "" }
+
+func startsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }

@@ -1,0 +1,80 @@
+package redact
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// json cleans an argument that is JSON, of which the keys stay. One that only
+// looks like JSON goes whole.
+func (c *cleaner) json(s string) (string, bool) {
+	if !startsJSON(s) {
+		return "", false
+	}
+	doc, err := decode.JSON([]byte(s))
+	if err != nil {
+		// It may be escaped once more, for a shell on the way.
+		doc, err = decode.JSON([]byte(strings.ReplaceAll(s, `\"`, `"`)))
+	}
+	if err != nil {
+		c.tokens(s)
+		return Marker, true
+	}
+	var b strings.Builder
+	c.writeJSON(&b, "", doc)
+	return b.String(), true
+}
+
+func (c *cleaner) writeJSON(b *strings.Builder, key string, n *decode.Node) {
+	switch n.Kind {
+	case decode.Map:
+		b.WriteByte('{')
+		for i, f := range n.Fields {
+			if i > 0 {
+				b.WriteByte(',')
+			}
+			b.WriteString(strconv.Quote(c.word(f.Key)) + ":")
+			c.writeJSON(b, f.Key, f.Value)
+		}
+		b.WriteByte('}')
+	case decode.List:
+		b.WriteByte('[')
+		for i, item := range n.Items {
+			if i > 0 {
+				b.WriteByte(',')
+			}
+			c.writeJSON(b, key, item)
+		}
+		b.WriteByte(']')
+	case decode.Null:
+		b.WriteString("null")
+	default:
+		b.WriteString(strconv.Quote(c.hide(key, n.Text)))
+	}
+}
+
+// startsJSON reports whether s starts as an object or a list does,
+// and not as "{env:A}", "{workspace}" or "[::1]".
+func startsJSON(s string) bool {
+	if s == "" || s[0] != '{' && s[0] != '[' {
+		return false
+	}
+	masked := mask(s)
+	if masked[0] == '[' {
+		return strings.ContainsAny(masked, `"'{,`)
+	}
+	return masked[0] == '{' && strings.ContainsAny(masked, `:="'`)
+}
+
+// opensJSON reports whether a word may be the first of JSON that blanks have split.
+func opensJSON(word string) bool { return word == "{" || jsonStart(word) >= 0 }
+
+// jsonStart returns the place in s where an object starts, or -1.
+func jsonStart(s string) int {
+	if at := strings.IndexByte(mask(s), '{'); at >= 0 && startsJSON(s[at:]) {
+		return at
+	}
+	return -1
+}

@@ -1,0 +1,167 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/aidiscover/internal/shell"
+)
+
+// This file has the shapes that give a value a name.
+// Each rule reports whether the text has its shape.
+
+// flag cleans a flag that has its value in the same word.
+func (c *cleaner) flag(s string) (string, bool) {
+	end := strings.IndexAny(s, "="+shell.Blanks)
+	if rest, ok := strings.CutPrefix(s, "-H"); ok && strings.Contains(rest, ":") && isLetter(rest[0]) {
+		return "-H" + c.flagValue("-H", rest), true
+	}
+	if colon := strings.IndexByte(s, ':'); colon > 0 && (end < 0 || colon < end) && isSecretName(s[:colon]) {
+		end = colon // as PowerShell and .NET write it
+	}
+	if end < 0 || !isFlag(s[:end]) {
+		return "", false
+	}
+	name, separator, rest := s[:end], s[end:end+1], s[end+1:]
+	switch {
+	case separator == "=" && len(name) > 2 && (name[1] == 'e' || name[1] == 'D'):
+		return name + "=" + c.hide(name[2:], rest), true // docker's -eA=X, Java's -Da=X
+	case separator != "=" && !isSecretName(name) && !isHeaderFlag(name) && (separator == ":" || strings.ContainsAny(rest, shell.Blanks)):
+		return "", false
+	}
+	return name + separator + c.flagValue(name, rest), true
+}
+
+// flagValue cleans the value of a flag.
+func (c *cleaner) flagValue(flag, value string) string {
+	before, text, after := unwrap(value)
+	words := nameWords(flag)
+	switch {
+	case text == "" || len(words) == 0:
+	case isHeaderFlag(flag) && !startsJSON(text):
+		if end := strings.IndexAny(mask(text), ":="+shell.Blanks); end > 0 && !strings.HasPrefix(text[end:], "://") {
+			return before + c.word(text[:end]) + text[end:end+1] + c.hide(text[:end], text[end+1:]) + after
+		}
+		if isSecretName(flag) {
+			return c.hide(flag, value)
+		}
+	case isScheme(text):
+	case isSecretName(flag) && words[0] != "no",
+		slices.ContainsFunc(words, isPluralSecretWord) && !isHarmlessLast(words) && strings.Trim(text, digits) != "",
+		strings.EqualFold(flag, "-EncodedCommand"), strings.EqualFold(flag, "-enc"):
+		return c.hide(flag, value)
+	case flag == "-u" || words[len(words)-1] == "user":
+		// curl's user:password, and not docker's 1000:1000.
+		user, password, ok := strings.Cut(mask(text), ":")
+		if ok && len(user) != 1 && strings.Trim(user, digits) != "" && !strings.HasPrefix(password, "//") && !strings.Contains(user, "$(") {
+			return before + c.account(text, true) + after
+		}
+	}
+	return c.word(value)
+}
+
+// scheme cleans "Bearer X".
+func (c *cleaner) scheme(s string) (string, bool) {
+	scheme, rest := cutScheme(s)
+	if scheme == "" || c.label && isWordy(strings.ReplaceAll(rest, " ", "-"), 14) && !strings.ContainsAny(rest, digits) {
+		return "", false // "Basic Memory" is a server
+	}
+	return c.hide("", s), true
+}
+
+// header cleans "Name: X" whatever the name, and "name:X" if the name is secret.
+func (c *cleaner) header(s string) (string, bool) {
+	name, value, ok := strings.Cut(s, ":")
+	if !ok || value == "" || !isName(strings.Trim(name, `/"'`)) || strings.HasPrefix(value, "//") {
+		return "", false
+	}
+	spaced := strings.ContainsAny(value[:1], shell.Blanks)
+	scheme, _ := cutScheme(value)
+	isTag := value == "latest" || isVersion(value) && strings.Contains(value, ".") || len(value) <= 2 || strings.Contains(value, "@sha256:")
+	if scheme != "" || spaced && !c.label || isSecretName(name) && !isTag && (!c.label || !isWordy(strings.TrimSpace(value), 14)) {
+		return c.bare(name) + ":" + c.hide(name, value), true
+	}
+	return "", false
+}
+
+// assignment cleans NAME=value. Of a connection string, that leaves the first key.
+func (c *cleaner) assignment(s string) (string, bool) {
+	masked := mask(s)
+	at := strings.IndexByte(masked, '=')
+	if at < 0 || strings.Contains(masked[:at], "://") || strings.Contains(masked[:at], "?") || jsonStart(s[:at]) >= 0 {
+		return "", false
+	}
+	name, value := s[:at], s[at+1:]
+	last := name[strings.LastIndexAny(name, `/\;,`)+1:]
+	switch {
+	case strings.ContainsAny(strings.TrimSpace(masked[:at]), shell.Blanks):
+		return "", false // the words before it come first
+	case strings.Trim(value, "=") == "" && len(name) >= 14 && !isWordy(name, 20):
+		return Marker, true // base64, with its padding
+	case isSecretName(last) && !isRequirement(name, value):
+	case isRequirement(name, value), isPath(name) && !strings.Contains(value, "=") && !strings.ContainsAny(name, ";,"):
+		return "", false
+	}
+	return c.word(name) + "=" + c.hideList(last, value), true
+}
+
+// hideList is hide for a value that may go on with further pairs.
+func (c *cleaner) hideList(name, value string) string {
+	if strings.Contains(value, "=") {
+		for pair := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ';' || r == ' ' || r == ',' }) {
+			if key, text, ok := strings.Cut(pair, "="); ok && namesCredential(key) && isLiteral(text) {
+				c.found = true
+			}
+		}
+	}
+	return c.hide(name, value)
+}
+
+// isRequirement reports whether name=value is a package with a version, such as
+// "pkg==1.2", "pkg>=1,<2" or "pkg@>=1.2".
+func isRequirement(name, value string) bool {
+	version, doubled := strings.CutPrefix(value, "=")
+	if !doubled && strings.TrimRight(name, "<>~!@") == name {
+		return false
+	}
+	for part := range strings.SplitSeq(version, ",") {
+		if part = strings.TrimLeft(part, "<>=!~ "); !isVersion(part) && !isReference(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// isFlag reports whether s is a flag with no value joined to it.
+func isFlag(s string) bool {
+	name := strings.TrimPrefix(strings.TrimPrefix(s, "-"), "-")
+	return name != s && isName(name) && name[0] != '-'
+}
+
+// isLongFlag reports whether s starts as "--name" does, and so is no value.
+func isLongFlag(s string) bool { return strings.HasPrefix(s, "--") }
+
+func isHeaderFlag(flag string) bool {
+	lower := strings.ToLower(flag)
+	return flag == "-H" || strings.HasSuffix(lower, "header") || strings.HasSuffix(lower, "headers")
+}
+
+// isScheme reports whether s is the first word of an Authorization header.
+func isScheme(s string) bool {
+	return slices.ContainsFunc([]string{"Bearer", "Basic", "Token", "ApiKey"}, func(scheme string) bool { return strings.EqualFold(s, scheme) })
+}
+
+// endsInScheme reports whether s is like "Authorization:Bearer".
+func endsInScheme(s string) bool {
+	at := strings.LastIndexAny(s, ":="+shell.Blanks)
+	return at > 0 && (s[at+1:] == "Bearer" || s[at+1:] == "Basic")
+}
+
+// cutScheme splits "Bearer X" after the blanks. Other text has no scheme.
+func cutScheme(s string) (scheme, rest string) {
+	if end := strings.IndexAny(s, shell.Blanks); end > 0 && isScheme(s[:end]) {
+		rest = strings.TrimLeft(s[end:], shell.Blanks)
+		return s[:len(s)-len(rest)], rest
+	}
+	return "", s
+}

@@ -1,0 +1,160 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/treewise/treewise/aidiscover/internal/shell"
+)
+
+// role is what the words so far make of the next one.
+type role uint8
+
+const (
+	ordinary  role = iota
+	flagValue      // it belongs to the flag sequence.name, unless it is a flag
+	value          // it is the value of sequence.name
+	shellLine
+)
+
+// sequence is the state between the words of one command.
+type sequence struct {
+	next     role
+	name     string
+	previous string
+	braces   int  // left open by JSON that blanks have split
+	setting  bool // after cmd's "set A=X", whose value runs to the command's end
+	pairs    bool // in mcp-proxy, whose --env takes a name and a value
+}
+
+// argument cleans the next word of a command.
+func (c *cleaner) argument(s *sequence, word string) string {
+	if word != "" && strings.Trim(word, ";&|") == "" {
+		*s = sequence{}
+		return word
+	}
+	was := *s
+	if was.next == shellLine && strings.ContainsAny(word, shell.Blanks+";&|") && !startsJSON(strings.TrimSpace(word)) {
+		return c.line(s, word)
+	}
+	s.advance(word)
+	switch {
+	case was.setting, was.braces > 0 && (was.previous != "{" || s.braces > 0):
+		return Marker
+	case was.next == value && word != "=" && !isScheme(word) && (!strings.HasPrefix(word, "--") || was.previous == "="):
+		return c.hide(was.name, word)
+	case was.next == flagValue && !isLongFlag(word):
+		return c.flagValue(was.name, word)
+	}
+	return c.word(word)
+}
+
+// advance works out the role of the word after word. It does so even for a word
+// that is hidden, which may be a flag that only looked like a value.
+func (s *sequence) advance(word string) {
+	was := *s
+	_, word, _ = unwrap(word)
+	s.next, s.name, s.previous = ordinary, word, word
+	s.setting = was.setting || strings.EqualFold(was.previous, "set") && strings.Contains(word, "=") && !strings.HasPrefix(word, "-")
+	s.pairs = was.pairs && word != "--" && word != "docker" || strings.Contains(word, "mcp-proxy")
+	if was.braces > 0 || opensJSON(word) {
+		s.braces = max(0, was.braces+strings.Count(word, "{")-strings.Count(word, "}"))
+	}
+	if was.previous == "{" && !strings.Contains(mask(word), ":") {
+		s.braces = 0 // a shell's block
+	}
+	if was.next == flagValue && was.takesPair(word) {
+		s.next = value
+		return
+	}
+	flag, joined, isJoined := strings.Cut(word, "=")
+	switch name := strings.TrimRight(word, ":="); {
+	case shell.IsLineFlag(word):
+		s.next = shellLine
+	case word == "=":
+		s.next, s.name = value, was.previous
+	case isScheme(word) && (was.next != ordinary || strings.EqualFold(word, "bearer") || word == "Basic"), endsInScheme(word):
+		s.next, s.name = value, "token"
+	case isFlag(word):
+		s.next = flagValue
+	case isJoined && isFlag(flag) && (sequence{name: flag}).takesPair(joined):
+		s.next, s.name = value, joined
+	case name != word && len(name) < 64 && (isSecretName(name) || strings.HasPrefix(name, "$env:")):
+		s.next, s.name = value, name
+	}
+}
+
+// takesPair reports whether word, as the value of the flag s.name,
+// is only a name, so that its value is still to come.
+func (s sequence) takesPair(word string) bool {
+	name := strings.TrimSuffix(word, ":")
+	return isName(name) && name[0] != '-' && (isHeaderFlag(s.name) || s.pairs && (s.name == "-e" || s.name == "--env"))
+}
+
+// line cleans a shell line word by word. Arguments that follow it go on from s.
+func (c *cleaner) line(s *sequence, line string) string {
+	if len(line) > maxLength || c.depth >= maxDepth {
+		*s = sequence{}
+		return Marker
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	*s = sequence{}
+	if before, text, after := unwrap(line); isQuote(line[0]) && before != "" && strings.ContainsAny(text, shell.Blanks) {
+		return before + c.line(s, text) + after // quoted once too often, as cmd allows
+	}
+	line = c.userinfo(line)
+	words, balanced := shell.Split(line)
+	if !balanced {
+		first := shell.Fields(line)[0]
+		c.prose(line) // to learn whether it holds a credential
+		if strings.TrimSpace(line[first.End:]) == "" {
+			return c.word(line)
+		}
+		return c.word(line[first.Start:first.End]) + " " + Marker
+	}
+	var b strings.Builder
+	copied := 0
+	for _, w := range words {
+		if w.Operator {
+			*s = sequence{}
+		} else if clean := c.argument(s, w.Text); clean != w.Text {
+			b.WriteString(line[copied:w.Start] + requote(line[w.Start:w.End], clean))
+			copied = w.End
+		}
+	}
+	return b.String() + line[copied:]
+}
+
+// prose cleans text with blanks that no shell is known to read: a path, a
+// sentence, or a line for another machine. Nothing says where a value in it
+// ends, so all goes that follows the first thing hidden.
+func (c *cleaner) prose(text string) string {
+	words, balanced := shell.Split(text)
+	if !balanced || len(words) == 1 && words[0].Text == text {
+		words = shell.Fields(text)
+	}
+	var s sequence
+	result, cut := text, false
+	for _, w := range words {
+		// Words after the cut are still read, to learn whether one is a credential.
+		if clean := c.argument(&s, w.Text); clean != w.Text && !cut {
+			result, cut = text[:w.Start]+requote(text[w.Start:w.End], clean), true
+			if w.End < len(text) && !strings.HasSuffix(clean, Marker) {
+				result += " " + Marker
+			}
+		}
+	}
+	return result
+}
+
+// requote gives clean the quotes that stood around the word it replaces.
+func requote(raw, clean string) string {
+	if len(raw) > 1 && isQuote(raw[0]) && raw[len(raw)-1] == raw[0] {
+		quote := raw[:1]
+		if quote == `"` {
+			clean = strings.ReplaceAll(clean, `"`, `\"`)
+		}
+		return quote + clean + quote
+	}
+	return clean
+}

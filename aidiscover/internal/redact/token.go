@@ -1,0 +1,195 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file knows a secret by its own look.
+
+const (
+	lowercase  = "abcdefghijklmnopqrstuvwxyz"
+	uppercase  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	letters    = lowercase + uppercase
+	digits     = "0123456789"
+	tokenChars = letters + digits + "-_"
+)
+
+// The prefixes of providers' tokens. One that may also start an ordinary name
+// counts only before a tail that reads as no words.
+var (
+	certainPrefixes = []string{
+		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxc-", "xoxd-", "xoxe", "xoxp-",
+		"xoxr-", "xoxs-", "AKIA", "eyJ", "AIza", "ya29.", "GOCSPX-", "ATATT", "sk-ant-", "sk-proj-", "sk_live_", "sk_test_",
+		"rk_live_", "rk_test_", "whsec_", "sbp_", "sb_secret_", "figd_", "lin_api_", "ctx7sk-", "sntrys_", "sntryu_",
+		"dop_v1_", "shpat_", "dckr_pat_", "tvly-",
+	}
+	likelyPrefixes = []string{
+		"sk-", "sk_", "xox", "xapp-", "ASIA", "hf_", "npm_", "pypi-", "ntn_", "secret_", "fc-", "pplx-", "gsk_", "xai-", "r8_",
+		"napi_", "glsa_", "phx_", "apify_api_",
+	}
+)
+
+// minTail is the shortest tail that makes a prefix a token.
+const minTail = 10
+
+// tokens hides each provider's token in s, wherever it stands.
+func (c *cleaner) tokens(s string) string {
+	var b strings.Builder
+	copied := 0
+	for at := 0; at+minTail < len(s); at++ {
+		if !isLetter(s[at]) || at > 0 && isAlphanumeric(s[at-1]) && (at < 3 || s[at-3] != '%') {
+			continue
+		}
+		if n := tokenLength(s[at:]); n > 0 {
+			c.found = c.found || !isPlaceholder(s[at:at+n])
+			b.WriteString(s[copied:at] + Marker)
+			copied = at + n
+			at += n - 1
+		}
+	}
+	return b.String() + s[copied:]
+}
+
+// tokenLength returns the length of the token that s starts with, or 0.
+func tokenLength(s string) int {
+	starts := func(prefix string) bool { return strings.HasPrefix(s, prefix) }
+	certain, likely := slices.IndexFunc(certainPrefixes, starts), slices.IndexFunc(likelyPrefixes, starts)
+	if certain < 0 && likely < 0 {
+		return 0
+	}
+	n := span(s, tokenChars+".+=")
+	if certain >= 0 {
+		if n-len(certainPrefixes[certain]) >= minTail {
+			return n
+		}
+		return 0
+	}
+	tail := s[len(likelyPrefixes[likely]):n]
+	if len(tail) >= minTail && (!isWordy(tail, 14) || starts("sk-") && tail != strings.ToLower(tail)) {
+		return n
+	}
+	return 0
+}
+
+// bare hides a word that has no name or prefix, and is too random to be one.
+func (c *cleaner) bare(s string) string {
+	if len(s) < 32 {
+		return s
+	}
+	if c.isOpaque(s) {
+		c.tokens(s)
+		return Marker
+	}
+	if isPath(s) {
+		return s
+	}
+	// A part of a longer word, as in "123:X" or "example.com/s/X/mcp".
+	var b strings.Builder
+	for at := 0; at < len(s); {
+		n := max(1, span(s[at:], tokenChars))
+		part, before := s[at:at+n], s[:at]
+		pinned := isHex(part) && (strings.HasSuffix(before, "@") || strings.HasSuffix(before, "#") ||
+			strings.HasSuffix(before, "sha256:") || strings.HasSuffix(before, "sha512:"))
+		if len(part) >= 32 && isMixed(part) && !isWordy(part, 30) && !pinned && !isImageTag(before, part) {
+			c.tokens(part)
+			part = Marker
+		}
+		b.WriteString(part)
+		at += n
+	}
+	return b.String()
+}
+
+// isImageTag reports whether part is a commit as the tag of the image before it.
+func isImageTag(before, part string) bool {
+	commit := strings.TrimPrefix(part, "sha-")
+	return strings.Contains(before, "/") && strings.HasSuffix(before, ":") && len(commit) == 40 && isHex(commit)
+}
+
+// isOpaque reports whether all of a long word is one token. The name of a
+// package or a variable may be as long, and have a digit.
+func (c *cleaner) isOpaque(s string) bool {
+	switch {
+	case !isMixed(s):
+		return false
+	case span(s, tokenChars) == len(s):
+		oneCase := s == strings.ToLower(s) || s == strings.ToUpper(s) && !strings.Contains(s, "-")
+		return !isWordy(s, 30) || !strings.ContainsAny(s, "-_") && !c.label || !oneCase && !c.label && s[0] != '-'
+	case span(s, tokenChars+"+/=.~") == len(s):
+		// Base64 changes between capitals, small letters and digits at six places
+		// in ten. A path does at two or three.
+		return classChanges(s)*100 >= 42*len(s)
+	}
+	return false
+}
+
+// isWordy reports whether s reads as words of at most maxWord letters, such as
+// "mcp-neo4j-cypher", "AWS_S3_BUCKET" or "myServerV2".
+func isWordy(s string, maxWord int) bool {
+	if span(s, tokenChars+".@") != len(s) {
+		return false
+	}
+	short := 0
+	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune("-_.@", r) }) {
+		words := nameWords(part)
+		if len(words) > 2 && len(part) < 3*len(words) {
+			return false
+		}
+		for _, word := range words {
+			count := len(word) - len(strings.Map(dropDigit, word))
+			if len(word) > maxWord || count > 8 || count > 0 && count < len(word) && (count > 4 || classChanges(word) > 2) {
+				return false
+			}
+			if count > 1 && len(word) >= 4 && isHex(word) {
+				short++
+			}
+		}
+	}
+	return short < 3 // groups of hex digits, as in a licence key
+}
+
+func dropDigit(r rune) rune {
+	if '0' <= r && r <= '9' {
+		return -1
+	}
+	return r
+}
+
+// classChanges counts the neighbours in s that differ in being a capital,
+// a small letter or a digit.
+func classChanges(s string) int {
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		// In ASCII, the three lie in different runs of 32.
+		if isAlphanumeric(s[i-1]) && isAlphanumeric(s[i]) && s[i-1]/32 != s[i]/32 {
+			changes++
+		}
+	}
+	return changes
+}
+
+func isLetter(c byte) bool       { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isAlphanumeric(c byte) bool { return isLetter(c) || '0' <= c && c <= '9' }
+func isMixed(s string) bool      { return strings.ContainsAny(s, letters) && strings.ContainsAny(s, digits) }
+func isHex(s string) bool        { return s != "" && span(s, digits+"abcdefABCDEF") == len(s) }
+func isCommit(s string) bool     { return isHex(s) && len(s) >= 7 && len(s) <= 64 }
+
+// isName reports whether s can name a flag, a header or a parameter.
+func isName(s string) bool { return s != "" && span(s, tokenChars+".") == len(s) }
+
+// isVersion reports whether s is like "1", "v1.2.*" or "1.2.0-rc1".
+func isVersion(s string) bool {
+	s = strings.TrimPrefix(s, "v")
+	n := span(s, digits+".*")
+	return n > 0 && (strings.Contains(s[:n], ".") || len(s) <= 4) && n <= 24 && len(s)-n <= 12 && span(s, tokenChars+".*+") == len(s)
+}
+
+// isPath reports whether s starts as the path of a file does.
+func isPath(s string) bool {
+	if len(s) > 2 && isLetter(s[0]) && s[1] == ':' && (s[2] == '\\' || s[2] == '/') {
+		return true
+	}
+	s = strings.TrimLeft(mask(s), filler+".~")
+	return s != "" && (s[0] == '/' || s[0] == '\\')
+}

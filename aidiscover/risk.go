@@ -1,0 +1,163 @@
+package aidiscover
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/aidiscover/internal/launch"
+	"github.com/treewise/treewise/aidiscover/internal/redact"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// check flags the risks of a server, from its fields as they were written.
+func (e *entry) check() {
+	findCredentials(e.node, "", false, func(n *decode.Node) bool {
+		return n == e.node.Get("args") || n == e.node.Get("command") || n.Is(decode.String) && n.Text == e.url
+	}, func(line int, key string) { e.flagSecret(line, key) })
+	e.checkCommand()
+	if isPlainHTTP(e.url) {
+		e.flag(FlagPlainHTTP, SeverityMedium, e.urlLine, "is reached without TLS")
+	}
+	if n := e.node.Get("headersHelper"); n.Scalar() != "" {
+		e.flag(FlagShellCommand, SeverityMedium, n.Line, "gets its headers from a shell line")
+	}
+	for _, name := range []string{"autoApprove", "alwaysAllow", "trust"} {
+		if n := e.node.Get(name); isTrue(n) || len(n.List()) > 0 {
+			e.flag(FlagAutoApprove, SeverityMedium, n.Line, "has tools that run without asking ("+name+")")
+		}
+	}
+	reason := e.notLoaded
+	if reason == "" && e.file.format.needsType && e.url != "" && !e.hasCommand() && e.declaredType() == "" {
+		reason = "it has a URL and no type"
+	}
+	if reason != "" {
+		e.flag(FlagNotLoaded, SeverityLow, e.line, "is not loaded by "+e.file.app.Name+": "+reason)
+	}
+}
+
+func (e *entry) checkCommand() {
+	if !e.hasCommand() {
+		return
+	}
+	started := launch.Parse(e.argv)
+	switch {
+	case started.Download:
+		e.flag(FlagShellCommand, SeverityHigh, e.lines[0], "gives a download to a shell")
+	case started.Shell:
+		e.flag(FlagShellCommand, SeverityMedium, e.lines[0], "is started by a shell line")
+	}
+	if at := slices.IndexFunc(started.Packages, func(p launch.Package) bool { return !p.Pinned }); at >= 0 {
+		what := "a package with no exact version"
+		switch started.Packages[at].Kind {
+		case "docker":
+			what = "an image with no fixed tag"
+		case "git":
+			what = "a git source with no commit"
+		}
+		e.flag(FlagUnpinnedPackage, SeverityMedium, e.lineOf(started.Packages[at].Spec), "runs "+what)
+	}
+	if reach, word := started.Access(e.file.home); reach != "" {
+		e.flag(FlagBroadAccess, SeverityHigh, e.lineOf(word), "is given "+reach)
+	}
+	if at := slices.IndexFunc(e.argv, isPlainHTTP); at >= 0 {
+		e.flag(FlagPlainHTTP, SeverityMedium, e.lines[at], "is given an address without TLS")
+	}
+}
+
+// lineOf returns the line of the argument that is text, or else that holds it.
+func (e *entry) lineOf(text string) int {
+	at := slices.Index(e.argv, text)
+	if at < 0 {
+		at = slices.IndexFunc(e.argv[1:], func(word string) bool { return strings.Contains(word, text) }) + 1
+	}
+	return e.lines[at]
+}
+
+// flag adds a risk whose sentence starts with the server's name.
+func (e *entry) flag(flag Flag, severity Severity, line int, predicate string) {
+	e.row.flag(flag, severity, e.file.path, line, fmt.Sprintf("server %q %s", e.row.Name, predicate))
+}
+
+func (e *entry) flagSecret(line int, where string) {
+	e.flag(FlagInlineSecret, e.file.secretSeverity(), line, "has a secret written in "+where)
+}
+
+// secretSeverity is higher in a project, whose files are shared.
+func (f *file) secretSeverity() Severity {
+	if f.scope == ScopeProject {
+		return SeverityHigh
+	}
+	return SeverityMedium
+}
+
+// checkSecrets flags the credentials that the file has outside its servers.
+func (f *file) checkSecrets(servers []listed) {
+	checked := make(map[*decode.Node]bool)
+	for _, s := range servers {
+		for _, field := range s.node.Fields {
+			checked[field.Value] = true
+		}
+	}
+	findCredentials(f.doc, "", false, func(n *decode.Node) bool { return checked[n] }, func(line int, key string) {
+		f.flag(FlagInlineSecret, f.secretSeverity(), line, "the settings of "+f.app.Name+" have a secret written in "+key)
+	})
+}
+
+// findCredentials reports each literal credential at or below n, with its cleaned
+// key. In an environment, that key names a variable or a header.
+func findCredentials(n *decode.Node, key string, environment bool, skip func(*decode.Node) bool, report func(line int, key string)) {
+	if skip(n) {
+		return
+	}
+	if environment && (n.Is(decode.String) || n.Is(decode.Number)) && redact.IsCredential(key, n.Text) ||
+		n.Is(decode.String) && redact.IsCredentialSetting(key, n.Text) {
+		report(n.Line, redact.Key(key))
+	}
+	for _, item := range n.List() {
+		findCredentials(item, key, environment, skip, report)
+	}
+	if key == "env_http_headers" {
+		return // its values name variables
+	}
+	environment = slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers", "settings", "oauth"}, key)
+	for _, f := range n.Map() {
+		findCredentials(f.Value, f.Key, environment, skip, report)
+	}
+}
+
+// isPlainHTTP reports whether text has an address without TLS on another machine.
+func isPlainHTTP(text string) bool {
+	text = strings.ToLower(text)
+	for _, scheme := range []string{"http://", "ws://"} {
+		parts := strings.Split(text, scheme)
+		for i, rest := range parts[1:] {
+			endsOtherScheme := strings.TrimRight(parts[i], "abcdefghijklmnopqrstuvwxyz") != parts[i]
+			if !endsOtherScheme && isRemote(hostOf(rest)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hostOf returns the host of a URL, given what follows its "://".
+func hostOf(rest string) string {
+	rest = rest[:strings.IndexAny(rest+"/", "/?# \t\n")]
+	rest = rest[strings.LastIndexByte(rest, '@')+1:]
+	if address, ok := strings.CutPrefix(rest, "["); ok {
+		return address[:strings.IndexByte(address+"]", ']')]
+	}
+	return rest[:strings.IndexAny(rest+":", `:;,"'})&|`)]
+}
+
+// isRemote reports whether a host is known to be another machine. Behind a
+// variable it is not known.
+func isRemote(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return !address.IsLoopback() && !address.IsUnspecified()
+	}
+	host = strings.TrimSuffix(host, ".")
+	return host != "" && host != "localhost" && !strings.HasSuffix(host, ".localhost") && !strings.ContainsAny(host[:1], "${%<")
+}

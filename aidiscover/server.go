@@ -1,0 +1,217 @@
+package aidiscover
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/aidiscover/internal/launch"
+	"github.com/treewise/treewise/aidiscover/internal/redact"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// entry is a server that is being read. Its fields are as written, secrets and
+// all: nothing goes from here to a row but through package redact.
+type entry struct {
+	listed
+	file *file
+	row  *row
+
+	argv    []string // the command and its arguments
+	lines   []int    // of each of argv
+	url     string
+	urlLine int
+}
+
+// addServer adds the row of one server, with its risks.
+func (f *file) addServer(l listed) {
+	name, secretName := redact.Label(l.name)
+	e := &entry{listed: l, file: f, row: &row{
+		Tool: Tool{Name: name, Type: TypeMCPServer, Scope: f.scope, App: f.app.ID, Path: f.path, Line: l.line},
+		key:  l.name, project: l.project,
+	}}
+	if l.project != "" {
+		project, _ := redact.Label(l.project)
+		e.row.Metadata = map[string]string{MetaProjectPath: project}
+	}
+	e.readCommand()
+	e.readURL()
+	e.row.target = append([]string{e.url}, e.argv...)
+	e.row.Enabled = e.enabled()
+
+	server := &Server{
+		Transport:    e.transport(),
+		Args:         []string{},
+		EnvVarNames:  e.names(redact.Key, decode.Map, []string{"env"}, f.format.env),
+		HeaderNames:  e.names(redact.Key, decode.Map, []string{"headers"}, f.format.headers),
+		AllowedTools: e.names(cleanLabel, decode.List, nil, slices.Concat([]string{"allowedTools", "autoApprove", "alwaysAllow"}, f.format.tools)),
+	}
+	e.row.Server = server
+	var secretURL bool
+	server.URL, secretURL = redact.URL(e.url)
+	argv, secretArgs := redact.Command(e.argv)
+	if len(argv) > 0 {
+		server.Command, server.Args = argv[0], argv[1:]
+		started := launch.Parse(argv)
+		server.Program = started.Program
+		if len(started.Packages) > 0 {
+			server.PackageURL = started.Packages[0].URL()
+		}
+	}
+
+	if secretName {
+		e.flagSecret(l.line, "its name")
+	}
+	if secretURL {
+		e.flagSecret(e.urlLine, "its URL")
+	}
+	for _, i := range secretArgs {
+		e.flagSecret(e.lines[i], "its command")
+	}
+	e.check()
+	f.rows = append(f.rows, e.row)
+}
+
+func cleanLabel(name string) string {
+	clean, _ := redact.Label(name)
+	return clean
+}
+
+// get returns a field if it is of that kind, and warns if it is of another.
+func (e *entry) get(name string, kind decode.Kind) *decode.Node {
+	n := field(e.node, name)
+	if n.Is(kind) {
+		return n
+	}
+	if isSet(n) {
+		e.dropped(name, n)
+	}
+	return nil
+}
+
+func (e *entry) dropped(what string, n *decode.Node) {
+	e.file.warn(codeBadField, n.Line, fmt.Sprintf("server %q: %s has the wrong type, and is dropped", e.row.Name, what))
+}
+
+func (e *entry) readCommand() {
+	name := cmp.Or(e.file.format.command, "command")
+	var words []*decode.Node
+	if list := e.node.Get(name); e.file.format.wordList && list.Is(decode.List) {
+		words = list.Items
+	} else if command := e.get(name, decode.String); command != nil {
+		words = []*decode.Node{command}
+	}
+	args := e.get("args", decode.List).List()
+	if len(words) == 0 && len(args) > 0 {
+		words = []*decode.Node{{Kind: decode.String, Line: e.line}}
+	}
+	for _, word := range slices.Concat(words, args) {
+		if !isScalar(word) {
+			e.dropped("an argument", word)
+			continue
+		}
+		e.argv, e.lines = append(e.argv, word.Text), append(e.lines, word.Line)
+	}
+}
+
+func isScalar(n *decode.Node) bool {
+	return n.Is(decode.String) || n.Is(decode.Number) || n.Is(decode.Bool)
+}
+
+func (e *entry) hasCommand() bool { return len(e.argv) > 0 && e.argv[0] != "" }
+
+func (e *entry) readURL() {
+	for _, name := range slices.Concat([]string{"httpUrl"}, e.file.format.url, []string{"url"}) {
+		if n := e.get(name, decode.String); n.Scalar() != "" {
+			e.url, e.urlLine = n.Text, n.Line
+			return
+		}
+	}
+}
+
+func (e *entry) enabled() *bool {
+	disabled, saysDisabled := e.get("disabled", decode.Bool).Bool()
+	enabled, saysEnabled := e.get("enabled", decode.Bool).Bool()
+	if !saysDisabled && !saysEnabled && !e.off {
+		return nil
+	}
+	return new(!disabled && !e.off && (enabled || !saysEnabled))
+}
+
+// names returns the sorted names that some fields give. The strict ones are of
+// the given kind. The others may be a map, a list of names, or one name.
+func (e *entry) names(clean func(string) string, kind decode.Kind, strict, others []string) []string {
+	var names []string
+	for _, name := range slices.Concat(strict, others) {
+		n := field(e.node, name)
+		if slices.Contains(strict, name) {
+			n = e.get(name, kind)
+		}
+		for _, f := range n.Map() {
+			names = append(names, clean(f.Key))
+		}
+		for _, item := range append(slices.Clone(n.List()), n) {
+			if item != n && item.Is(decode.Map) {
+				item = item.Get("name")
+			}
+			if item.Is(decode.String) && item.Text != "" {
+				names = append(names, cleanListed(clean, kind, item.Text))
+			}
+		}
+	}
+	return sortedSet(names)
+}
+
+// cleanListed cleans a name that stands as a value. Where a variable is to be
+// named, people also paste the secret itself.
+func cleanListed(clean func(string) string, kind decode.Kind, name string) string {
+	if kind == decode.Map && !redact.IsVariableName(name) {
+		return redact.Marker
+	}
+	return clean(name)
+}
+
+// declaredType returns the entry's type in lower case, without "-" and "_".
+func (e *entry) declaredType() string {
+	text := cmp.Or(e.get("type", decode.String).Scalar(), e.node.Get("transportType").Scalar())
+	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(text))
+}
+
+func (e *entry) transport() Transport {
+	if n := e.node.Get("httpUrl"); n.Is(decode.String) && n.Text != "" {
+		return TransportStreamableHTTP
+	}
+	switch e.declaredType() {
+	case "stdio", "local":
+		return TransportStdio
+	case "sse":
+		return TransportSSE
+	case "http", "streamablehttp":
+		return TransportStreamableHTTP
+	case "ws":
+		return TransportWebSocket
+	}
+	switch {
+	case e.hasCommand():
+		return TransportStdio
+	case e.url == "":
+		return ""
+	case e.file.format.bareURL != "":
+		return e.file.format.bareURL
+	case endsInSSE(e.url):
+		return TransportSSE
+	}
+	return TransportStreamableHTTP
+}
+
+// endsInSSE reports whether the last segment of a URL's path is "sse".
+func endsInSSE(url string) bool {
+	if _, rest, ok := strings.Cut(url, "://"); ok {
+		url = rest
+	}
+	if end := strings.IndexAny(url, "?#"); end >= 0 {
+		url = url[:end]
+	}
+	return strings.HasSuffix(strings.TrimRight(url, "/} "), "/sse")
+}
