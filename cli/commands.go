@@ -11,7 +11,7 @@ func (a *app) commands() []*urfave.Command {
 
 		// detect
 
-		// ai
+		a.aiCommand(),
 
 		// skills
 
