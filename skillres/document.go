@@ -1,0 +1,187 @@
+package skillres
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"unicode"
+
+	"github.com/treewise/treewise/skillres/internal/frontmatter"
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+const (
+	skillFile = "SKILL.md"
+
+	// usualHead is how much of a SKILL.md is read first. It holds nearly every
+	// frontmatter; maxHead holds sixteen times the largest that is known.
+	usualHead = 2 << 10
+	maxHead   = 256 << 10
+)
+
+// Header is the frontmatter of a skill.
+type Header struct {
+	// Name is the frontmatter's, or else the folder's. It is any text, and may
+	// hold a slash: never make a path of it.
+	Name        string `json:"name"`
+	Description string `json:"description"`
+
+	// AllowedTools is "allowed-tools", whether that is a list or a string.
+	AllowedTools []string `json:"allowed_tools"`
+
+	// DisableModelInvocation is "disable-model-invocation": only the user may
+	// start the skill.
+	DisableModelInvocation bool `json:"disable_model_invocation,omitempty"`
+
+	// Frontmatter has every key, with its value as JSON. Decode each key on its
+	// own, since authors give one key values of different types.
+	Frontmatter map[string]json.RawMessage `json:"frontmatter"`
+}
+
+// Document is a whole SKILL.md.
+type Document struct {
+	Header
+	Body   string  `json:"body"`
+	Faults []Fault `json:"faults"`
+}
+
+// Parse reads and checks a SKILL.md, as a scan does. It opens nothing: name is
+// the path that faults carry, and its folder is the skill's. It may be empty.
+// The error, for a file that a scan would skip, is a [tree.ParseError].
+func Parse(name string, data []byte) (*Document, error) {
+	block, body, err := cutHead(data[:min(len(data), maxHead)], len(data) >= maxHead)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) >= maxHead {
+		_, body, _ = frontmatter.Cut(decode.Text(data))
+	}
+	h, err := parseHead(name, block)
+	if err != nil {
+		return nil, err
+	}
+	return &Document{h.Header, body, h.sortedFaults()}, nil
+}
+
+// cutHead cuts the frontmatter from a file, or from a partial one: its start.
+func cutHead(data []byte, partial bool) (frontmatter.Block, string, error) {
+	text := decode.Text(data)
+	if end := strings.LastIndexByte(text, '\n'); partial && end >= 0 {
+		text = text[:end+1] // half a line of dashes is no fence
+	}
+	block, body, err := frontmatter.Cut(text)
+	switch {
+	case err == nil:
+		return block, body, nil
+	case len(data) >= maxHead && errors.Is(err, frontmatter.ErrUnclosed):
+		message := fmt.Sprintf("the frontmatter is not closed within %d KiB", maxHead>>10)
+		return block, "", &tree.ParseError{Line: block.Line, Message: message, Err: tree.ErrTooLarge}
+	}
+	return block, "", &tree.ParseError{Line: max(block.Line, 1), Message: err.Error()}
+}
+
+// head is the frontmatter of one file, with what is wrong in it.
+type head struct {
+	Header
+	report
+	path   string
+	line   int // of the name
+	block  frontmatter.Block
+	fields []decode.Field
+}
+
+func parseHead(name string, block frontmatter.Block) (*head, error) {
+	fields, refusal, err := block.Decode()
+	if err != nil {
+		return nil, err
+	}
+	values, repeats, err := block.JSON(fields)
+	if err != nil {
+		return nil, err
+	}
+	h := &head{path: name, block: block, fields: fields}
+	h.Header = Header{
+		Name:                   cmp.Or(h.text("name"), folderName(name)),
+		Description:            h.text("description"),
+		AllowedTools:           toolList(h.field("allowed-tools").Value),
+		DisableModelInvocation: strings.EqualFold(h.text("disable-model-invocation"), "true"),
+		Frontmatter:            values,
+	}
+	h.skill, h.line = h.Name, h.field("name").Line
+	if block.Line > 1 {
+		h.warn(CodeLateFence, name, block.Line, "blank lines stand before the frontmatter; other agents need --- on the first line")
+	}
+	if refusal != nil {
+		h.warn(CodeInvalidYAML, name, refusal.Line, refusalMessage(refusal.Key))
+	}
+	for _, line := range repeats {
+		h.warn(CodeRepeatedKey, name, line, "this key is repeated; the first counts")
+	}
+	h.check()
+	return h, nil
+}
+
+func refusalMessage(key string) string {
+	if key == "" {
+		return "the frontmatter is not a valid YAML map; it was read key by key, but other agents drop the skill"
+	}
+	return fmt.Sprintf("the value of %.40q is not valid YAML; it was read as text, but other agents drop the skill: quote it", key)
+}
+
+// field returns the first field of that key. A missing one has no value, and
+// the line of the opening fence.
+func (h *head) field(key string) decode.Field { return firstField(h.block, h.fields, key) }
+
+func (h *head) text(key string) string { return h.block.Text(h.field(key)) }
+
+func firstField(block frontmatter.Block, fields []decode.Field, key string) decode.Field {
+	for _, f := range fields {
+		if f.Key == key {
+			return f
+		}
+	}
+	return decode.Field{Key: key, Line: block.Line}
+}
+
+// folderName returns the name of the folder that holds a file, or "".
+func folderName(file string) string {
+	if name := path.Base(path.Dir(file)); name != "." && name != "/" {
+		return name
+	}
+	return ""
+}
+
+// toolList returns the items of a list, or the words of a string. Spaces and
+// commas part words, but not inside parentheses: "Bash(git add:*)" is one.
+func toolList(value *decode.Node) []string {
+	tools := []string{}
+	add := func(tool string) {
+		if tool = strings.TrimSpace(tool); tool != "" {
+			tools = append(tools, tool)
+		}
+	}
+	for _, item := range value.List() {
+		add(item.Scalar())
+	}
+	text, start, depth := value.Scalar(), 0, 0
+	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") { // a list that YAML refused
+		text = text[1 : len(text)-1]
+	}
+	for i, r := range text {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth = max(depth-1, 0)
+		case depth == 0 && (r == ',' || r < unicode.MaxASCII && unicode.IsSpace(r)):
+			add(text[start:i])
+			start = i + 1
+		}
+	}
+	add(text[start:])
+	return tools
+}

@@ -1,0 +1,103 @@
+package skillres
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/treewise/treewise/tree"
+)
+
+// Fault is something that a check reports.
+type Fault struct {
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"` // one below, or one of package tree
+	Path     string   `json:"path"`
+	Line     int      `json:"line,omitempty"`
+	Skill    string   `json:"skill,omitempty"` // the name of the skill, if it is about one
+	Message  string   `json:"message"`
+}
+
+// Severity says whether a fault fails a check.
+type Severity string
+
+// The severities.
+const (
+	SeverityError Severity = "error" // fails a check
+	SeverityNote  Severity = "note"  // does not
+)
+
+// The codes of warnings, beside those of package tree. Each is also an error.
+const (
+	CodeNoFrontmatter  = "no_frontmatter"  // missing or never closed; the skill is skipped
+	CodeLateFence      = "late_fence"      // blank lines stand before the frontmatter
+	CodeInvalidYAML    = "invalid_yaml"    // the frontmatter was read key by key
+	CodeRepeatedKey    = "repeated_key"    // the first counts
+	CodeNoDescription  = "no_description"  // missing or empty
+	CodeDanglingLink   = "dangling_link"   // a link to nothing
+	CodeBadItem        = "bad_item"        // a part of a manifest or setting has the wrong form
+	CodeMissingPath    = "missing_path"    // a manifest names what is not there
+	CodePathOutside    = "path_outside"    // a manifest names what lies outside a tree
+	CodeEntryIsItem    = "entry_is_item"   // an entry names one skill or plugin, not its parent
+	CodeCycle          = "manifest_cycle"  // a manifest inherits itself
+	CodeBadPattern     = "bad_pattern"     // no regular expression, and it matches nothing
+	CodeNotMarkdown    = "not_markdown"    // a rule's real name is not Markdown's
+	CodeRulesTruncated = "rules_truncated" // a rule passes the agent's budget
+)
+
+// The codes of errors that only a check reports: the skill loads unchanged.
+const (
+	CodeNoName           = "no_name"
+	CodeInvalidName      = "invalid_name"
+	CodeNameMismatch     = "name_mismatch" // the name is not the folder's
+	CodeLongDescription  = "long_description"
+	CodeBadCompatibility = "bad_compatibility"
+)
+
+// The codes of notes.
+const (
+	CodeUnknownKey    = "unknown_key"
+	CodeLooseMetadata = "loose_metadata" // not a map of strings
+	CodeCutByComment  = "cut_by_comment" // " #" ends a description
+	CodeWrongCase     = "wrong_case"     // such as skill.md
+	CodeTooDeep       = "too_deep"       // one level below where skills are found
+	CodeUnusedPattern = "unused_pattern"
+	CodeBadHooks      = "bad_hooks" // a hooks.json is not a JSON object
+)
+
+// report collects what is wrong. A warning is also a fault.
+type report struct {
+	skill    string // the name that new faults carry
+	faults   []Fault
+	warnings []tree.Warning
+}
+
+func (r *report) warn(code, path string, line int, message string) {
+	r.add(tree.Warning{Code: code, Path: path, Line: line, Message: message})
+}
+
+func (r *report) add(w tree.Warning) {
+	r.warnings = append(r.warnings, w)
+	r.fault(SeverityError, w.Code, w.Path, w.Line, w.Message)
+}
+
+func (r *report) fault(severity Severity, code, path string, line int, message string) {
+	r.faults = append(r.faults, Fault{severity, code, path, line, r.skill, message})
+}
+
+func (r *report) merge(other report) {
+	r.faults = append(r.faults, other.faults...)
+	r.warnings = append(r.warnings, other.warnings...)
+}
+
+// sortedFaults returns the faults, each once. The result is never nil.
+func (r *report) sortedFaults() []Fault {
+	faults := append([]Fault{}, r.faults...)
+	slices.SortFunc(faults, func(a, b Fault) int {
+		if a.Path != b.Path {
+			return cmp.Compare(a.Path, b.Path)
+		}
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Code, b.Code),
+			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Skill, b.Skill))
+	})
+	return slices.Compact(faults)
+}

@@ -1,0 +1,148 @@
+package skillres
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"reflect"
+
+	"github.com/treewise/treewise/tree"
+)
+
+// Scan returns what an agent loads from a repository when it starts work in
+// [Options.Dir]. The tree is the whole repository. Nothing outside it is read,
+// so there are no global tiers.
+func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
+	return ForTree(t, opts).Scan(ctx)
+}
+
+// ScanHost returns what an agent loads on a machine, from all tiers, when it
+// starts work in [Options.Workspaces].
+func ScanHost(ctx context.Context, h *tree.Host, opts Options) (*Result, error) {
+	return ForHost(h, opts).Scan(ctx)
+}
+
+// Resolver answers questions about one tree or host, for one agent.
+// It keeps nothing between calls, so each sees the files as they are then.
+// It is safe for concurrent use.
+type Resolver struct {
+	tree tree.RepoTree // nil on a host
+	host *tree.Host    // nil in a tree
+	opts Options
+}
+
+// ForTree returns the resolver behind [Scan].
+func ForTree(t tree.RepoTree, opts Options) *Resolver {
+	return &Resolver{tree: t, opts: withDefaults(opts)}
+}
+
+// ForHost returns the resolver behind [ScanHost].
+func ForHost(h *tree.Host, opts Options) *Resolver {
+	return &Resolver{host: h, opts: withDefaults(opts)}
+}
+
+func withDefaults(opts Options) Options {
+	if reflect.ValueOf(opts.Profile).IsZero() {
+		opts.Profile = NewProfile(defaultProfile)
+	}
+	return opts
+}
+
+// Scan returns what the agent loads when it starts work.
+//
+// A file that is broken or cannot be read costs only itself, and gives a warning
+// that names it. The error is for wrong options, a workspace that cannot be
+// found, or a context that has ended.
+func (r *Resolver) Scan(ctx context.Context) (*Result, error) {
+	s, err := r.start(ctx, r.files(ctx))
+	if err != nil {
+		return nil, err
+	}
+	s.findSkills()
+	s.findRules()
+	s.findHooks()
+	return s.finish()
+}
+
+// Chain returns dir and its parents, as far as the nearest that has an entry
+// named ".git" or is the root of the tree. With no such parent it returns dir
+// alone. The paths are free of links.
+func (r *Resolver) Chain(ctx context.Context, dir string) ([]string, error) {
+	s := r.newScan(ctx, r.files(ctx))
+	w, err := s.openWorkspace(r.abs(dir))
+	return w.folders(BaseChain), err
+}
+
+// Manifest returns what one manifest of a workspace declares, with all that it
+// inherits. The form is [FormSkillManifest] or [FormPluginManifest]; plugins
+// come with their skills, rules and hooks.
+func (r *Resolver) Manifest(ctx context.Context, file string, form Form) (*Result, error) {
+	if !form.isManifest() {
+		return nil, fmt.Errorf("%q is not the form of a manifest", form)
+	}
+	s, err := r.start(ctx, r.files(ctx))
+	if err != nil {
+		return nil, err
+	}
+	file = r.abs(file)
+	if _, err := s.files.view.Lstat(file); err != nil {
+		return nil, err
+	}
+	w, err := s.openWorkspace(path.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	from := s.workspaceRoute(w.dir, w.root)
+	for _, own := range s.workspaces {
+		if within(own.root, w.dir) {
+			from = s.workspaceRoute(w.dir, own.root)
+		}
+	}
+	s.readSkillPlace(from, tree.Join(w.dir, path.Base(file)), SkillPlace{Form: form})
+	s.only = func(b Base) bool { return b == BasePlugins }
+	s.findRules()
+	s.findHooks()
+	return s.finish()
+}
+
+// RulesFor returns the rules of the workspace that apply to one file, nearest
+// first: those of its folder and of each folder above. An agent adds the ones
+// that it has not loaded yet when it touches the file. The file need not exist.
+// One that lies outside every workspace has none. The result has no skills or
+// hooks, and no rules of the user or of plugins.
+func (r *Resolver) RulesFor(ctx context.Context, file string) (*Result, error) {
+	s, err := r.start(ctx, r.files(ctx))
+	if err != nil {
+		return nil, err
+	}
+	if file = r.abs(file); r.host == nil && !fs.ValidPath(file) {
+		return nil, &fs.PathError{Op: "find rules for", Path: file, Err: fs.ErrInvalid}
+	}
+	names := s.ruleNames()
+	if err := s.moveTo(path.Dir(file)); err != nil {
+		return nil, err
+	}
+	s.only = Base.inWorkspace
+	s.findRulesNamed(names)
+	return s.finish()
+}
+
+// abs returns a path of the caller in the form that a view takes.
+func (r *Resolver) abs(name string) string {
+	if r.host == nil {
+		return path.Clean(name)
+	}
+	return expand(r.host, name)
+}
+
+func (r *Resolver) files(ctx context.Context) *files {
+	if r.host == nil {
+		return &files{view: tree.NewView(ctx, r.tree)}
+	}
+	return &files{view: r.host.View(ctx), onHost: true}
+}
+
+func (r *Resolver) builtinFiles(ctx context.Context) *files {
+	return &files{view: tree.NewView(ctx, tree.FromFS(r.opts.Builtin)), prefix: BuiltinPrefix}
+}

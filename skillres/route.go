@@ -1,0 +1,141 @@
+package skillres
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/treewise/treewise/skillres/internal/manifest"
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// maxJSONSize bounds a manifest, a plugin.json, a hooks.json and a setting.
+const maxJSONSize = 1 << 20
+
+// files is a host, a tree, or the skills inside the program.
+type files struct {
+	view   *tree.View
+	onHost bool
+	prefix string // stands before the view's paths in a result
+}
+
+// parent returns the folder that holds name, unless name is the top.
+func (f *files) parent(name string) (string, bool) {
+	if name == "." || name == "/" || f.onHost && !strings.Contains(name, "/") { // the last is a drive
+		return "", false
+	}
+	return path.Dir(name), true
+}
+
+func (f *files) object(file node) (*decode.Node, error) {
+	data, err := f.view.ReadLimited(file.real, maxJSONSize)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Object(data)
+}
+
+// node is a file or folder. Its type is never that of a link.
+type node struct {
+	path string // as it was found
+	real string // in the view, free of links
+	typ  fs.FileMode
+}
+
+// route is the way by which a file is reached, which decides what it may do.
+// Its methods change nothing, so goroutines may share it.
+type route struct {
+	files  *files
+	tier   Tier
+	plugin string
+	root   string   // the real top of the workspace that asks; "" if the user does
+	follow bool     // links may lead out of root
+	bar    *Verdict // why nothing on this route loads; nil if it does
+}
+
+// barred returns the route with a reason not to load, unless it has one.
+func (r route) barred(v Verdict) route {
+	if r.bar == nil {
+		r.bar = &v
+	}
+	return r
+}
+
+func (r route) identity(kind Kind, n node) identity { return identity{kind, r.files.prefix + n.real} }
+
+func (r route) isOutside(n node) bool { return r.root != "" && !within(r.root, n.real) }
+
+func (r route) origin(n node) Origin { return Origin{r.tier, r.plugin, r.isOutside(n)} }
+
+var errDangling = errors.New("the link leads to nothing")
+
+// find goes down a clean path one name at a time, so that each link on the way
+// is judged by where it lies. With an error, the node names the part at fault.
+func (r route) find(name string) (node, error) {
+	above, ok := r.files.parent(name)
+	if !ok {
+		top, err := r.files.view.RealPath(name)
+		return node{name, top, fs.ModeDir}, err
+	}
+	dir, err := r.find(above)
+	if err != nil {
+		return dir, err
+	}
+	base := path.Base(name)
+	info, err := r.files.view.Lstat(tree.Join(dir.real, base))
+	if err != nil {
+		return node{path: name, real: name}, err
+	}
+	return r.enter(dir, tree.Entry{Name: base, Type: info.Mode().Type()})
+}
+
+// enter returns an entry of dir, or what it links to. A link that lies in a
+// workspace must end in it, and not in its ".git", which may hold a credential.
+func (r route) enter(dir node, e tree.Entry) (node, error) {
+	n := node{tree.Join(dir.path, e.Name), tree.Join(dir.real, e.Name), e.Type}
+	if e.Type != fs.ModeSymlink {
+		return n, nil
+	}
+	target, err := r.files.view.RealPath(n.real)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return n, errDangling
+	case err != nil:
+		return n, err
+	case r.root != "" && !r.follow && within(r.root, dir.real) && (!within(r.root, target) || inGitFolder(r.root, target)):
+		return n, tree.ErrOutside
+	}
+	info, err := r.files.view.Stat(target)
+	if err != nil {
+		return n, err
+	}
+	return node{n.path, target, info.Mode().Type()}, nil
+}
+
+// within reports whether name is the folder dir or lies below it.
+func within(dir, name string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+func inGitFolder(root, name string) bool {
+	return root != "." && strings.Contains(strings.ToLower("/"+name[len(root):]+"/"), "/.git/")
+}
+
+func warningFor(from route, name string, err error) tree.Warning {
+	w := tree.WarningFor(name, err)
+	switch {
+	case errors.Is(err, errDangling):
+		w.Code, w.Message = CodeDanglingLink, errDangling.Error()
+	case errors.Is(err, tree.ErrOutside) && from.files.onHost:
+		w.Message = "the link leads out of the workspace, and is followed only in a trusted one"
+	}
+	return w
+}
+
+// isFailedRead reports whether err says nothing about what is there.
+func isFailedRead(err error) bool {
+	return err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errDangling) && !tree.IsBadFile(err)
+}
