@@ -55,7 +55,7 @@ func faultsOf(t *testing.T, before, after string) []*block.Block {
 	var docs [2]*block.Document
 	for i, text := range []string{before, after} {
 		var err error
-		if docs[i], err = block.NewParser().Parse([]byte(text)); err != nil {
+		if docs[i], err = block.Parse([]byte(text)); err != nil {
 			t.Fatal(err)
 		}
 	}

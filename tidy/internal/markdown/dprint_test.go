@@ -65,9 +65,15 @@ func BenchmarkFormat(b *testing.B) {
 		return func(b *testing.B) {
 			b.ReportAllocs()
 			b.SetBytes(int64(len(strings.Join(texts, ""))))
+			var files [][]byte
+			for _, text := range texts {
+				files = append(files, []byte(text))
+			}
 			for b.Loop() {
-				for _, text := range texts {
-					format(b, text)
+				for _, src := range files {
+					if _, _, err := Format(src); err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
 		}

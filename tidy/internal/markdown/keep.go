@@ -1,15 +1,9 @@
 package markdown
 
 import (
-	"bytes"
-
 	"github.com/treewise/treewise/tidy/internal/markdown/block"
 	"github.com/treewise/treewise/tidy/internal/markdown/inline"
 )
-
-// lineMarkers start lines that site generators read one by one: containers,
-// admonitions, tabs, template tags, includes and definition lists.
-var lineMarkers = []string{":::", "!!! ", "??? ", "???+ ", `=== "`, "{%", "{{#", "--8<--", ": "}
 
 // kept holds the parts of a document that are copied and not formatted.
 type kept struct {
@@ -19,6 +13,8 @@ type kept struct {
 	inPre  map[int]bool          // lines that end inside a <pre> element
 	notes  []Note
 
+	tight map[*block.Block]bool // what isTight has found
+
 	preOpen bool           // a <pre> element has started and not ended
 	pending []*block.Block // the paragraphs since then, kept once it ends
 }
@@ -27,6 +23,7 @@ func findKept(doc *block.Document) *kept {
 	k := &kept{
 		doc:    doc,
 		blocks: map[*block.Block]bool{}, gaps: map[*block.Block]bool{}, inPre: map[int]bool{},
+		tight: map[*block.Block]bool{},
 	}
 	k.findIn(doc.Root)
 	k.findMetadata()
@@ -58,8 +55,11 @@ func (k *kept) findIn(parent *block.Block) {
 		} else {
 			ignoring = isComment(k.doc, b, inline.IgnoreStart)
 		}
-		if b.Kind == block.Paragraph && k.readByLine(b) || b.Kind == block.List && mayBeProse(b) {
+		if b.Kind == block.Paragraph && k.readByLine(b) {
 			k.blocks[b] = true
+		}
+		if outer := mayBeProse(b); outer != nil {
+			k.blocks[outer], k.gaps[outer] = true, k.gaps[outer] || !outer.AfterBlank()
 		}
 		if b.Child != nil {
 			k.findIn(b)
@@ -68,33 +68,6 @@ func (k *kept) findIn(parent *block.Block) {
 		}
 	}
 }
-
-// readByLine reports whether some reader would see another thing in the
-// paragraph if its lines were joined or indented.
-func (k *kept) readByLine(b *block.Block) bool {
-	for i := b.First; i <= b.Last && b.First < b.Last; i++ {
-		line := bytes.TrimLeft(k.doc.Line(i).Text, " \t")
-		for _, marker := range lineMarkers {
-			if line[0] == marker[0] && bytes.HasPrefix(line, []byte(marker)) {
-				return true
-			}
-		}
-		// Some readers end the container at a lazy line that is one HTML tag.
-		if k.doc.Lazy(i) && inline.TagEnd(line, 0) == len(k.doc.Line(i).Trimmed()) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayBeProse reports whether some readers take the list for a paragraph. After
-// indented code they accept only a list that could interrupt one.
-func mayBeProse(list *block.Block) bool {
-	first := list.Child
-	return afterCode(list) && (first.Child == nil || first.Ordered() && first.Number != 1)
-}
-
-func afterCode(b *block.Block) bool { return b.Prev != nil && b.Prev.Kind == block.Code }
 
 // followPre keeps the white space in a <pre> that an HTML block opens. A blank
 // line may end that block, so the element can run through prose too.

@@ -49,8 +49,7 @@ func Format(src []byte) (out []byte, notes []Note, err error) {
 	if !utf8.Valid(src) {
 		return nil, nil, encodingError(src)
 	}
-	parser := block.NewParser()
-	doc, err := parser.Parse(src)
+	doc, err := block.Parse(src)
 	if deep, ok := errors.AsType[*block.DepthError](err); ok {
 		return nil, nil, &Error{Line: deep.Line, Column: deep.Column, Message: deep.Error(), Limit: true}
 	}
@@ -58,13 +57,13 @@ func Format(src []byte) (out []byte, notes []Note, err error) {
 		return src, nil, nil
 	}
 
-	next, notes := pass(parser, doc)
+	next, notes := pass(doc)
 	for last, passes := doc, 1; next != last; passes++ {
 		if next == nil || passes == maxPasses {
 			return doc.Source, []Note{{1, "file left as written: it cannot be formatted safely"}}, nil
 		}
 		last = next
-		next, _ = pass(parser, last)
+		next, _ = pass(last)
 	}
 	slices.SortStableFunc(notes, func(a, b Note) int { return a.Line - b.Line })
 	return next.Source, notes, nil
@@ -72,7 +71,7 @@ func Format(src []byte) (out []byte, notes []Note, err error) {
 
 // pass formats doc once. It returns doc itself if that changes nothing, and
 // nil if no output passes the check.
-func pass(parser *block.Parser, doc *block.Document) (*block.Document, []Note) {
+func pass(doc *block.Document) (*block.Document, []Note) {
 	kept := findKept(doc)
 	for attempt := range maxPrints {
 		p := newPrinter(doc, kept)
@@ -81,7 +80,7 @@ func pass(parser *block.Parser, doc *block.Document) (*block.Document, []Note) {
 		if bytes.Equal(p.out, doc.Source) {
 			return doc, notes
 		}
-		printed, err := parser.Parse(p.out)
+		printed, err := block.Parse(p.out)
 		if err != nil {
 			break
 		}

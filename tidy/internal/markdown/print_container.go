@@ -34,11 +34,16 @@ func (p *printer) quote(b *block.Block) {
 
 func (p *printer) footnote(b *block.Block) {
 	p.writeBytes(p.doc.FootnoteLabel(b))
-	p.write(": ")
-	if b.Child == nil {
-		p.endLine()
-	}
 	outer := p.push(indent)
+	switch first := b.Child; {
+	case first == nil:
+		p.write(": \n")
+	case first.First > b.First && (first.Kind == block.Fence || first.Kind == block.Code):
+		p.write(":\n")
+		p.startLine()
+	default:
+		p.write(": ")
+	}
 	p.children(b)
 	p.prefix = outer
 }

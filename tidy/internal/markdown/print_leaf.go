@@ -95,7 +95,7 @@ func (p *printer) indentedCode(b *block.Block) {
 }
 
 func (p *printer) html(b *block.Block) {
-	p.writeBytes(bytes.TrimLeft(p.htmlLine(b.First).Text, " \t"))
+	p.writeBytes(p.htmlLine(b.First).Unindented())
 	p.endLine()
 	quoted := b.Quoted()
 	for i := b.First + 1; i <= b.Last; i++ {

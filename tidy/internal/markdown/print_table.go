@@ -99,21 +99,6 @@ func (p *printer) measureRow(b *block.Block, line int) bool {
 	return !hasDisputedBar(row)
 }
 
-// hasDisputedBar reports whether a bar follows an escaped backslash. Some
-// readers end the cell there, and GitHub does not.
-func hasDisputedBar(row []byte) bool {
-	for {
-		end := bytes.Index(row, []byte(`\|`)) + 1
-		if end == 0 {
-			return false
-		}
-		if backslashes := end - len(bytes.TrimRight(row[:end], `\`)); backslashes%2 == 0 {
-			return true
-		}
-		row = row[end:]
-	}
-}
-
 func (p *printer) tableRow(cells []cell) {
 	for i, col := range p.table.columns {
 		var c cell

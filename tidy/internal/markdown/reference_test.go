@@ -17,10 +17,11 @@ var (
 	reference = goldmark.New(
 		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(html.WithUnsafe()))
-	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	codeBlock  = regexp.MustCompile(`(?s)<pre><code.*?</code></pre>`)
-	whiteSpace = regexp.MustCompile(`[ \t\n]+`)
-	blockEdge  = regexp.MustCompile(` ?(</?(p|li|ul|ol|blockquote|h\d|t[dhr]|br)>) ?`)
+	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	codeBlock      = regexp.MustCompile(`(?s)<pre><code.*?</code></pre>`)
+	whiteSpace     = regexp.MustCompile(`[ \t\n]+`)
+	emptyAttribute = regexp.MustCompile(` title=""| style="text-align:\w+"(></t[dh]>)`)
+	blockEdge      = regexp.MustCompile(` ?(</?(p|li|ul|ol|blockquote|h\d|t[dhr]|br)>) ?`)
 )
 
 // render returns the HTML of stock goldmark, with white space collapsed outside code.
@@ -30,8 +31,8 @@ func render(t *testing.T, text string) string {
 	if err := reference.Convert([]byte(text), &b); err != nil {
 		t.Fatal(err)
 	}
-	prose := blockEdge.ReplaceAllString(whiteSpace.ReplaceAllString(b.String(), " "), "$1")
-	prose = strings.ReplaceAll(prose, ` title=""`, "")
+	prose := whiteSpace.ReplaceAllString(emptyAttribute.ReplaceAllString(b.String(), "$1"), " ")
+	prose = blockEdge.ReplaceAllString(prose, "$1")
 	return strings.TrimSpace(prose) + strings.Join(codeBlock.FindAllString(b.String(), -1), "")
 }
 
@@ -50,6 +51,10 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`^[ \t>\d.)*+-]*[.)*+-] +\[[ \tx\n>]*\]([^ \t\n]|[ \t]*$)`, // task boxes with no space and text after them
 	`^[ \t>\d.)*+-]*[ .)*+-]\[[^\]]*\]:`,                       // definitions in lists, which it counts as blank lines
 	`^[ >]*  ?(~~~|\x60\x60\x60)(?s:.*)^[ >]* $`,               // short blank lines in an indented fence
+	`\\~`,         // a tilde after an escaped one
+	`\\\|[ \t]*$`, // an escaped bar at the end of a row
+	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
+	`^[ \t>]*("[^"]*"|'[^']*'|\([^)]*\))[ \t]*\S`,                       // text after what may be the title of a definition
 }, "|"))
 
 // misread reports whether rendered may be a wrong reading of text.
@@ -58,7 +63,7 @@ func misread(text, rendered string) bool {
 		return true
 	}
 	// goldmark finds tables in lazy lines and under a short header.
-	doc, err := block.NewParser().Parse([]byte(text))
+	doc, err := block.Parse([]byte(text))
 	return err != nil || tableRows(doc.Root) != strings.Count(rendered, "<tr>")
 }
 

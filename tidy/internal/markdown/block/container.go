@@ -19,12 +19,9 @@ type containerNode struct {
 	depth int
 }
 
-type containerParser struct{ *Parser }
+type containerParser struct{ *plugin }
 
-func (*containerParser) Trigger() []byte                             { return []byte(">[-+*0123456789") }
-func (*containerParser) CanInterruptParagraph() bool                 { return true }
-func (*containerParser) CanAcceptIndentedLine() bool                 { return false }
-func (*containerParser) Close(ast.Node, text.Reader, parser.Context) {}
+func (*containerParser) Trigger() []byte { return []byte(">[-+*0123456789") }
 
 func (p *containerParser) Open(node ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	parent, flat := p.blockOf(node), rest(r)
@@ -52,7 +49,9 @@ func (p *containerParser) Open(node ast.Node, r text.Reader, pc parser.Context) 
 		p.doc.Labels.Add(label[1 : len(label)-1])
 	}
 	r.Advance(found.opening)
-	return &containerNode{block: b, depth: depth}, parser.HasChildren
+	opened := p.containers.get()
+	opened.block, opened.depth = b, depth
+	return opened, parser.HasChildren
 }
 
 // listFor returns the list in parent that an item with marker joins or starts.

@@ -26,14 +26,11 @@ var rawTextClosers = []string{"</pre>", "</script>", "</style>", "</textarea>"}
 // "<meta>", "<!doctype", "<pre/>" and "</ div>", each of which would have us
 // part or join lines that belong otherwise.
 type htmlParser struct {
-	*Parser
+	*plugin
 	closers []string // what ends the open block; if none, a blank line does
 }
 
-func (*htmlParser) Trigger() []byte                             { return []byte("<") }
-func (*htmlParser) CanInterruptParagraph() bool                 { return true }
-func (*htmlParser) CanAcceptIndentedLine() bool                 { return false }
-func (*htmlParser) Close(ast.Node, text.Reader, parser.Context) {}
+func (*htmlParser) Trigger() []byte { return []byte("<") }
 
 func (h *htmlParser) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	flat := bytes.Trim(rest(r), " ")

@@ -9,7 +9,7 @@ import (
 // A leafParser notes which lines one of goldmark's own parsers takes.
 type leafParser struct {
 	parser.BlockParser
-	p    *Parser
+	p    *plugin
 	kind Kind
 }
 
@@ -23,7 +23,6 @@ func (l *leafParser) Open(parent ast.Node, r text.Reader, pc parser.Context) (as
 	switch node := node.(type) {
 	case *ast.Heading:
 		b.Number = node.Level
-		node.Lines().Clear() // or the engine would read them as inline text
 	case *ast.FencedCodeBlock:
 		b.Unclosed = true
 	}
@@ -48,26 +47,11 @@ func (l *leafParser) Continue(node ast.Node, r text.Reader, pc parser.Context) p
 	return state
 }
 
+func (l *leafParser) Close(node ast.Node, r text.Reader, pc parser.Context) { l.p.Close(node, r, pc) }
+
 // extendsCode reports whether a line, distance lines below the end of indented
 // code, becomes its end. CommonMark leaves out blank lines there, but some
 // readers count those with the full indent, so we keep them.
 func extendsCode(flat []byte, distance int) bool {
 	return len(flat) > codeIndent || len(flat) == codeIndent && distance > 1
 }
-
-func (*leafParser) Close(ast.Node, text.Reader, parser.Context) {}
-
-func (p *Parser) addLeaf(parent *Block, kind Kind, line, column int) *Block {
-	p.doc.lines[line].column = column
-	p.leaf = p.add(parent, kind, line)
-	return p.leaf
-}
-
-// extendLeaf gives the line that r is on to the leaf that was opened last.
-func (p *Parser) extendLeaf(r text.Reader) {
-	line, column := p.position(r)
-	p.leaf.Last, p.doc.lines[line].column = line, column
-}
-
-// placeholder returns a node that tells the engine only that a leaf is open.
-func placeholder() ast.Node { return ast.NewThematicBreak() }

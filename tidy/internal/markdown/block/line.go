@@ -30,6 +30,9 @@ func (l Line) Append(dst []byte) []byte {
 // Trimmed returns the line without blanks at either end.
 func (l Line) Trimmed() []byte { return bytes.Trim(l.Text, blanks) }
 
+// Unindented returns the line without the blanks at its start.
+func (l Line) Unindented() []byte { return bytes.TrimLeft(l.Text, blanks) }
+
 // Empty reports whether the line has no columns.
 func (l Line) Empty() bool { return l.Pad == 0 && len(l.Text) == 0 }
 

@@ -13,12 +13,10 @@ import (
 
 // A paragraphParser takes the lines that no other block wants: they are prose,
 // or rows of the table above.
-type paragraphParser struct{ *Parser }
+type paragraphParser struct{ *plugin }
 
-func (*paragraphParser) Trigger() []byte                             { return nil }
-func (*paragraphParser) CanInterruptParagraph() bool                 { return false }
-func (*paragraphParser) CanAcceptIndentedLine() bool                 { return false }
-func (*paragraphParser) Close(ast.Node, text.Reader, parser.Context) {}
+func (*paragraphParser) Trigger() []byte             { return nil }
+func (*paragraphParser) CanInterruptParagraph() bool { return false }
 
 func (p *paragraphParser) Open(node ast.Node, r text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	if util.IsBlank(rest(r)) {
@@ -31,7 +29,7 @@ func (p *paragraphParser) Open(node ast.Node, r text.Reader, _ parser.Context) (
 		return placeholder(), parser.NoChildren
 	}
 	p.addLeaf(parent, Paragraph, line, column)
-	return ast.NewParagraph(), parser.NoChildren
+	return p.paragraphs.get(), parser.NoChildren
 }
 
 func (p *paragraphParser) Continue(node ast.Node, r text.Reader, _ parser.Context) parser.State {
@@ -46,7 +44,7 @@ func (p *paragraphParser) Continue(node ast.Node, r text.Reader, _ parser.Contex
 
 // openParagraph returns the paragraph in parent that the present line would
 // continue, or nil.
-func (p *Parser) openParagraph(parent *Block, pc parser.Context) *Block {
+func (p *plugin) openParagraph(parent *Block, pc parser.Context) *Block {
 	if ast.IsParagraph(pc.LastOpenedBlock().Node) && p.leaf.Parent == parent {
 		return p.leaf
 	}
@@ -56,15 +54,12 @@ func (p *Parser) openParagraph(parent *Block, pc parser.Context) *Block {
 // An underlineParser takes a line that turns the paragraph above it, or its
 // end, into another block.
 type underlineParser struct {
-	*Parser
+	*plugin
 	trigger string
 	convert func(paragraph *Block, underline []byte) bool
 }
 
-func (u *underlineParser) Trigger() []byte                           { return []byte(u.trigger) }
-func (*underlineParser) CanInterruptParagraph() bool                 { return true }
-func (*underlineParser) CanAcceptIndentedLine() bool                 { return false }
-func (*underlineParser) Close(ast.Node, text.Reader, parser.Context) {}
+func (u *underlineParser) Trigger() []byte { return []byte(u.trigger) }
 
 func (*underlineParser) Continue(ast.Node, text.Reader, parser.Context) parser.State {
 	return parser.Close
@@ -79,7 +74,7 @@ func (u *underlineParser) Open(parent ast.Node, r text.Reader, pc parser.Context
 	return placeholder(), parser.NoChildren
 }
 
-func (p *Parser) setextHeading(b *Block, underline []byte) bool {
+func (p *plugin) setextHeading(b *Block, underline []byte) bool {
 	if bytes.Count(underline, underline[:1]) < len(underline) {
 		return false
 	}
@@ -95,7 +90,7 @@ func (p *Parser) setextHeading(b *Block, underline []byte) bool {
 
 // splitDefinitions makes a block of each definition that starts the paragraph
 // b. If nothing else is left, b becomes the last of them.
-func (p *Parser) splitDefinitions(b *Block) {
+func (p *plugin) splitDefinitions(b *Block) {
 	if first := p.doc.Line(b.First).Trimmed(); len(first) == 0 || first[0] != '[' {
 		return
 	}

@@ -3,8 +3,8 @@ package block
 import (
 	"bytes"
 	"fmt"
+	"sync"
 
-	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -25,22 +25,17 @@ func (*DepthError) Error() string {
 	return fmt.Sprintf("quotes and lists nest more than %d deep", MaxDepth)
 }
 
-// A Parser parses documents, one at a time.
-type Parser struct {
-	engine parser.Parser
-
-	doc       *Document
-	offset    int    // the lines of front matter, which the engine does not see
-	leaf      *Block // the leaf that was opened last
-	matched   *Block // the deepest container whose prefix was last seen
-	matchedAt int    // the line on which it was
-	tooDeep   *DepthError
-	spare     []Block // allocated together, and not yet used
+// An engine is goldmark's parser with our plugin. It costs as much to build as
+// a page of text does to parse, so idle ones are kept.
+type engine struct {
+	parser.Parser
+	*plugin
 }
 
-// NewParser returns a parser for CommonMark with GitHub's tables and footnotes.
-func NewParser() *Parser {
-	p := &Parser{}
+var engines = sync.Pool{New: func() any { return newEngine() }}
+
+func newEngine() *engine {
+	p := &plugin{}
 	inOrder := []parser.BlockParser{
 		&underlineParser{p, "=-", p.setextHeading},
 		&leafParser{parser.NewThematicBreakParser(), p, Rule},
@@ -49,30 +44,35 @@ func NewParser() *Parser {
 		&leafParser{parser.NewCodeBlockParser(), p, Code},
 		&leafParser{parser.NewATXHeadingParser(), p, Heading},
 		&leafParser{parser.NewFencedCodeBlockParser(), p, Fence},
-		&htmlParser{Parser: p},
+		&htmlParser{plugin: p},
 		&paragraphParser{p},
 	}
 	ranked := make([]util.PrioritizedValue, len(inOrder))
 	for i, bp := range inOrder {
 		ranked[i] = util.Prioritized(bp, i)
 	}
-	p.engine = parser.NewParser(parser.WithBlockParsers(ranked...))
-	return p
+	return &engine{parser.NewParser(parser.WithBlockParsers(ranked...)), p}
 }
 
-// Parse reads src, which it does not change. An error is a [*DepthError].
-func (p *Parser) Parse(src []byte) (*Document, error) {
+// Parse reads src, which it does not change, as CommonMark with front matter
+// and GitHub's tables and footnotes. An error is a [*DepthError].
+func Parse(src []byte) (*Document, error) {
 	d := &Document{Source: normalize(src), Root: &Block{Kind: Root}, Labels: inline.Labels{}}
 	d.splitLines()
-	*p = Parser{engine: p.engine, doc: d, offset: d.MetadataEnd(0) + 1, matchedAt: -1}
-	if p.offset > 0 {
-		p.add(d.Root, FrontMatter, 0).Last = p.offset - 1
+
+	e := engines.Get().(*engine)
+	defer func() {
+		*e.plugin = plugin{}
+		engines.Put(e)
+	}()
+	if e.doc, e.offset = d, d.MetadataEnd(0)+1; e.offset > 0 {
+		e.add(d.Root, FrontMatter, 0).Last = e.offset - 1
 	}
-	p.engine.Parse(text.NewReader(d.flat[d.lines[p.offset].flat:]))
-	if p.tooDeep != nil {
-		return nil, p.tooDeep
+	e.Parse(text.NewReader(d.flat[d.lines[e.offset].flat:]))
+	if e.tooDeep != nil {
+		return nil, e.tooDeep
 	}
-	p.finish(d.Root)
+	e.finish(d.Root)
 	return d, nil
 }
 
@@ -113,62 +113,4 @@ func (d *Document) OpensMetadata(i int) bool {
 	}
 	fence := bytes.TrimRight(d.Raw(i), blanks)
 	return string(fence) == "+++" || string(fence) == "---" && !util.IsBlank(d.Raw(i+1))
-}
-
-// position returns the line that r is on, and its column there.
-func (p *Parser) position(r text.Reader) (line, column int) {
-	line, segment := r.Position()
-	line += p.offset
-	return line, segment.Start + p.doc.lines[p.offset].flat - p.doc.lines[line].flat
-}
-
-// rest returns what r has left of its line, without the LF.
-func rest(r text.Reader) []byte {
-	line, _ := r.PeekLine()
-	return line[:len(line)-1]
-}
-
-// blockOf returns the container that one of the engine's nodes stands for.
-func (p *Parser) blockOf(node ast.Node) *Block {
-	if c, ok := node.(*containerNode); ok {
-		return c.block
-	}
-	return p.doc.Root
-}
-
-// add appends a block of one line to parent.
-func (p *Parser) add(parent *Block, kind Kind, line int) *Block {
-	return p.insert(parent, parent.LastChild, kind, line)
-}
-
-// insert puts a block of one line into parent, after prev or else first.
-func (p *Parser) insert(parent, prev *Block, kind Kind, line int) *Block {
-	if len(p.spare) == 0 {
-		p.spare = make([]Block, min(p.doc.Len()/4+4, 128))
-	}
-	b := &p.spare[0]
-	p.spare = p.spare[1:]
-	*b = Block{Kind: kind, First: line, Last: line, Parent: parent, Prev: prev}
-	if prev == nil {
-		b.Next, parent.Child = parent.Child, b
-	} else {
-		b.Next, prev.Next = prev.Next, b
-	}
-	if b.Next == nil {
-		parent.LastChild = b
-	} else {
-		b.Next.Prev = b
-	}
-	return b
-}
-
-// finish splits off definitions, and stretches containers over their content.
-func (p *Parser) finish(b *Block) {
-	if b.Kind == Paragraph {
-		p.splitDefinitions(b)
-	}
-	for c := range b.Children() {
-		p.finish(c)
-		b.Last = max(b.Last, c.Last)
-	}
 }

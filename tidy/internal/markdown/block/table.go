@@ -7,7 +7,7 @@ import (
 
 // tableHead makes the last line of the paragraph b the header of a table, if
 // delimiter is a delimiter row with as many cells.
-func (p *Parser) tableHead(b *Block, delimiter []byte) bool {
+func (p *plugin) tableHead(b *Block, delimiter []byte) bool {
 	if !bytes.ContainsAny(delimiter, "|:") || p.doc.indent(b.Last) >= codeIndent {
 		return false
 	}

@@ -108,7 +108,7 @@ func (p *plan) emphasis(t token) {
 		p.respell("**", left, right)
 	case char == '*' && size == 1 && alone:
 		p.respell("_", left, right)
-	case char == '~' && size == 1 && alone:
+	case char == '~' && size == 1 && alone && !t.crosses: // Readers disagree on which of two crossing spans wins.
 		p.respell("~~", left, right)
 	}
 }

@@ -69,7 +69,7 @@ func (s *scanner) matchRuns(first int) {
 				i--
 				continue
 			}
-			s.addSpan(&open[i], &r)
+			s.addSpan(&open[i], &r, i < len(open)-1)
 			if open[i].start == open[i].end {
 				i--
 			}
@@ -83,11 +83,11 @@ func (s *scanner) matchRuns(first int) {
 }
 
 // addSpan takes the delimiters of one span from the inner ends of two runs.
-func (s *scanner) addSpan(left, right *run) {
+func (s *scanner) addSpan(left, right *run, crosses bool) {
 	size := min(2, left.end-left.start, right.end-right.start)
 	left.end -= size
 	s.tokens = append(s.tokens,
-		token{opener, left.end, left.end + size, right.start},
-		token{closer, right.start, right.start + size, left.end})
+		token{opener, crosses, left.end, left.end + size, right.start},
+		token{closer, crosses, right.start, right.start + size, left.end})
 	right.start += size
 }

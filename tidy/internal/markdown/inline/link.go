@@ -54,7 +54,7 @@ func (s *scanner) closeBracket(i int) int {
 	}
 	s.matchRuns(open.firstRun)
 	open.mate = i
-	s.tokens = append(s.tokens, open.token, token{k, i, end, open.start})
+	s.tokens = append(s.tokens, open.token, token{kind: k, start: i, end: end, mate: open.start})
 	return end
 }
 

@@ -36,6 +36,7 @@ const (
 // A token is a piece of markup. What lies between tokens is plain text.
 type token struct {
 	kind       kind
+	crosses    bool // its span holds a run that was still waiting for a closer
 	start, end int
 	mate       int // for each half of a span or link, the start of the other
 }

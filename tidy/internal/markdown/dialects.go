@@ -1,0 +1,111 @@
+package markdown
+
+import (
+	"bytes"
+
+	"github.com/treewise/treewise/tidy/internal/markdown/block"
+	"github.com/treewise/treewise/tidy/internal/markdown/inline"
+)
+
+// This file knows where readers in wide use depart from CommonMark. The check
+// cannot see what formatting would break for them, so such text is left alone.
+
+// lineMarkers start lines that site generators read one by one: containers,
+// admonitions, tabs, template tags, includes and definition lists.
+var lineMarkers = []string{":::", "!!! ", "??? ", "???+ ", `=== "`, "{%", "{{#", "--8<--", ": "}
+
+// readByLine reports whether some reader would see another thing in the
+// paragraph if its lines were joined or indented.
+func (k *kept) readByLine(b *block.Block) bool {
+	if b.First == b.Last {
+		return false
+	}
+	for i := b.First; i <= b.Last; i++ {
+		line := k.doc.Line(i).Unindented()
+		if hasLineMarker(line) || looksLikeFence(line) || k.doc.Lazy(i) && k.isLooseTag(b, i) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasLineMarker(line []byte) bool {
+	for _, marker := range lineMarkers {
+		if line[0] == marker[0] && bytes.HasPrefix(line, []byte(marker)) {
+			return true
+		}
+	}
+	return false
+}
+
+// looksLikeFence reports whether only its indent keeps line from being a
+// fence. Python-Markdown and MDX take one at any indent.
+func looksLikeFence(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("~~~")) ||
+		bytes.HasPrefix(line, []byte("```")) && bytes.IndexByte(bytes.TrimLeft(line, "`"), '`') < 0
+}
+
+// isLooseTag reports whether the lazy line i of b is one HTML tag, which
+// micromark reads as a block. That shows in the HTML unless the tag ends the
+// text of an item in a tight list.
+func (k *kept) isLooseTag(b *block.Block, i int) bool {
+	if line := k.doc.Line(i).Trimmed(); inline.TagEnd(line, 0) != len(line) {
+		return false
+	}
+	above := k.doc.Raw(i - 1)
+	hardBreak := bytes.HasSuffix(above, []byte("  ")) || bytes.HasSuffix(above, []byte(`\`))
+	return hardBreak || i < b.Last || b.Next != nil || b.Parent.Kind != block.Item || !k.isTight(b.Parent.Parent)
+}
+
+func (k *kept) isTight(list *block.Block) bool {
+	tight, known := k.tight[list]
+	if !known {
+		tight = true
+		for item := range list.Children() {
+			tight = tight && !item.AfterBlank()
+			for b := range item.Children() {
+				tight = tight && !b.AfterBlank()
+			}
+		}
+		k.tight[list] = tight
+	}
+	return tight
+}
+
+// mayBeProse returns the outermost block on the first line of b, if b is a
+// list that micromark reads as prose. On a line that follows a paragraph or
+// indented code, it takes only lists that could interrupt a paragraph.
+func mayBeProse(b *block.Block) *block.Block {
+	if b.Kind != block.List {
+		return nil
+	}
+	item := b.Child
+	empty := item.Child == nil || item.Child.First > item.First
+	if !empty && (!item.Ordered() || item.Number == 1) {
+		return nil
+	}
+	for b.Parent.Kind != block.Root && b.Parent.First == b.First {
+		b = b.Parent
+	}
+	if afterCode(b) || b.Prev != nil && b.Prev.Kind == block.Paragraph && !b.AfterBlank() {
+		return b
+	}
+	return nil
+}
+
+func afterCode(b *block.Block) bool { return b.Prev != nil && b.Prev.Kind == block.Code }
+
+// hasDisputedBar reports whether a bar in a table row follows an escaped
+// backslash. micromark ends the cell there, and GitHub does not.
+func hasDisputedBar(row []byte) bool {
+	for {
+		end := bytes.Index(row, []byte(`\|`)) + 1
+		if end == 0 {
+			return false
+		}
+		if backslashes := end - len(bytes.TrimRight(row[:end], `\`)); backslashes%2 == 0 {
+			return true
+		}
+		row = row[end:]
+	}
+}
