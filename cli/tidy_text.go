@@ -36,9 +36,9 @@ func (a *app) tidyPrint(c *urfave.Context, r *tidy.Result, failure error, done s
 			}
 		}
 	}
-	// The failure's own line names one fault.
+	// The failure's own line names one fault, and an interrupt fails every read.
 	faults := slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d tidy.Diagnostic) bool { return d.Severity != tidy.SeverityError })
-	if len(faults) > 1 {
+	if len(faults) > 1 && c.Context.Err() == nil {
 		for _, d := range faults {
 			a.note("%s %s", term.Red("error:"), d.String())
 		}
@@ -94,6 +94,8 @@ func (a *app) tidyInitSummary(c *urfave.Context, r *tidy.Result) {
 	case wantsJSON(c) || r.Plan != nil && len(r.Plan.Steps) > 0:
 	case len(r.Steps) == 0:
 		a.note("discern.toml lacks nothing")
+	case r.Files == 1 && c.IsSet("map"):
+		a.note("no Markdown is in scope yet: the folder that [map].dir names has none")
 	case r.Files == 1:
 		a.note("no Markdown is in scope yet; [map].dir names its folder, and 'treewise tidy init --map DIR' adds that")
 	default:

@@ -26,6 +26,7 @@ const (
 
 // config is what tidy uses of discern.toml. Paths are clean, and inside the root.
 type config struct {
+	exists bool         // there is a discern.toml, though it may be broken
 	source []byte       // nil if there is no file
 	root   *decode.Node // nil if there is no file
 
@@ -45,7 +46,7 @@ type job struct {
 func readConfig(v *tree.View) (config, []fault) {
 	source, err := v.ReadFile(configFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return config{}, []fault{{FailureParse, TypeTOML, configFile, err}}
+		return config{exists: tree.IsBadFile(err)}, []fault{{FailureParse, TypeTOML, configFile, err}}
 	}
 	return parseConfig(source)
 }
@@ -56,10 +57,11 @@ func parseConfig(source []byte) (config, []fault) {
 	if source != nil {
 		var err error
 		if r.root, err = decode.TOML(source); err != nil {
-			return config{source: source}, []fault{{FailureTOML, TypeTOML, configFile, err}}
+			return config{exists: true}, []fault{{FailureTOML, TypeTOML, configFile, err}}
 		}
 	}
 	c := config{
+		exists:    source != nil,
 		source:    source,
 		root:      r.root,
 		mapDir:    r.path("map", "dir", "discern/map"),

@@ -60,7 +60,7 @@ func Doctor(ctx context.Context, t tree.RepoTree) (*Check, error) {
 	case c.bootstrapped:
 		check.Status, check.Line = StatusOK, c.root.Get("meta", "bootstrapped").Line
 		check.Detail = "the format job does not invoke tidy; setup has ended, so the owner opted out"
-	case c.source == nil:
+	case !c.exists:
 		check.Path, check.Detail = "", "there is no "+configFile+", so no format job invokes tidy"
 		check.Fix = "run 'treewise tidy init', which makes tidy the last command of the format job, after the project's formatter"
 	default:

@@ -44,7 +44,7 @@ func PlanInit(ctx context.Context, t tree.RepoTree, opts InitOptions) (*Result, 
 	}
 	v := tree.NewView(ctx, t)
 	old, faults := readConfig(v)
-	r.Adopted = old.source != nil
+	r.Adopted = old.exists
 	if len(faults) > 0 {
 		return r.abort(faults)
 	}

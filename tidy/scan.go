@@ -38,7 +38,7 @@ func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
 	}
 	v := tree.NewView(ctx, t)
 	c, faults := readConfig(v)
-	r.Adopted = c.source != nil
+	r.Adopted = c.exists
 	if len(faults) > 0 {
 		return r.abort(faults)
 	}
@@ -91,7 +91,7 @@ func findTargets(v *tree.View, c config, only Type) (targets []target, faults []
 	if only != TypeTOML {
 		targets, faults = markdownTargets(v, c)
 	}
-	if only != TypeMarkdown && c.source != nil {
+	if only != TypeMarkdown && c.exists {
 		resolved, err := v.RealPath(configFile)
 		if err != nil {
 			return targets, append(faults, fault{FailureParse, TypeTOML, configFile, err})

@@ -22,6 +22,10 @@ import (
 // fails with [edit.ErrChanged]. Given a plan that failed, Apply writes nothing
 // and returns that failure.
 func Apply(ctx context.Context, w edit.Writer, plan *Result) (*Result, error) {
+	if plan == nil {
+		plan = newPlan()
+		plan.OK = false // and so it is refused below
+	}
 	r := *plan
 	r.DryRun, r.Plan, r.Steps = false, nil, []Step{}
 	if plan.err != nil {
