@@ -79,11 +79,11 @@ func (p *printer) fence(b *block.Block) {
 func (p *printer) indentedCode(b *block.Block) {
 	outer, i := p.push(indent), b.First
 	for l := range p.doc.CodeLines(b) {
-		switch {
-		case i == b.First:
+		switch i {
+		case b.First:
 			p.write(indent)
 			p.finishLine(l)
-		case i == b.Last: // If it is blank, its indent is what makes it code.
+		case b.Last: // If it is blank, its indent is what makes it code.
 			p.startLine()
 			p.finishLine(l)
 		default:

@@ -53,7 +53,10 @@ type Block struct {
 // Children yields the blocks directly in b.
 func (b *Block) Children() iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
-		for c := b.Child; c != nil && yield(c); c = c.Next {
+		for c := b.Child; c != nil; c = c.Next {
+			if !yield(c) {
+				return
+			}
 		}
 	}
 }
