@@ -84,11 +84,11 @@ func TestDockerfileStages(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := ""
+			var stages strings.Builder
 			for _, s := range recipe.Stages {
-				got += fmt.Sprintf("%s=%s(%d,%t) ", s.Name, s.Base, s.Parent, s.Unresolved)
+				fmt.Fprintf(&stages, "%s=%s(%d,%t) ", s.Name, s.Base, s.Parent, s.Unresolved)
 			}
-			if got != tt.want {
+			if got := stages.String(); got != tt.want {
 				t.Errorf("stages of %q = %q, want %q", tt.in, got, tt.want)
 			}
 		})
