@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/treewise/treewise/tree"
-	"github.com/treewise/treewise/tree/decode"
 )
 
 // match is a regular file that a [FilePlace] names.
@@ -128,7 +127,7 @@ func (m *matcher) isEmpty(found match) bool {
 		m.add(warningFor(found.route, found.file.path, err))
 		return false
 	}
-	if len(data) == usualHead || strings.TrimSpace(decode.Text(data)) != "" {
+	if len(data) == usualHead || !isBlank(data) {
 		return false
 	}
 	m.skip(found.route, m.kind, path.Base(found.file.path), found.file, Verdict{Fate: FateBroken, Reason: "the file is empty"})

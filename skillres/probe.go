@@ -1,11 +1,13 @@
 package skillres
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/treewise/treewise/skillres/internal/frontmatter"
 	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
 )
 
 // probe is what one child holds. Making one reads files and changes nothing
@@ -58,12 +60,15 @@ func readBlock(v *tree.View, name string) (block frontmatter.Block, err error) {
 			break
 		}
 		partial := len(data) == size
-		if block, _, err = cutHead(data, partial); err == nil || !partial {
+		block, _, err = cutHead(data, partial)
+		if err == nil || !partial || block.Line == 0 && !isBlank(data) {
 			break
 		}
 	}
 	return block, err
 }
+
+func isBlank(data []byte) bool { return strings.TrimSpace(decode.Text(data)) == "" }
 
 // inParallel calls do for each index below n, and waits for all.
 func inParallel(n int, do func(i int)) {

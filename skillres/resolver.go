@@ -89,17 +89,11 @@ func (r *Resolver) Manifest(ctx context.Context, file string, form Form) (*Resul
 	if _, err := s.files.view.Lstat(file); err != nil {
 		return nil, err
 	}
-	w, err := s.openWorkspace(path.Dir(file))
+	at, err := s.startAt(path.Dir(file))
 	if err != nil {
 		return nil, err
 	}
-	from := s.workspaceRoute(w.dir, w.root)
-	for _, own := range s.workspaces {
-		if within(own.root, w.dir) {
-			from = s.workspaceRoute(w.dir, own.root)
-		}
-	}
-	s.readSkillPlace(from, tree.Join(w.dir, path.Base(file)), SkillPlace{Form: form})
+	s.readSkillPlace(at.route, tree.Join(at.dir, path.Base(file)), SkillPlace{Form: form})
 	s.only = func(b Base) bool { return b == BasePlugins }
 	s.findRules()
 	s.findHooks()

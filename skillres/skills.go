@@ -62,9 +62,9 @@ type child struct {
 	parent node
 	entry  tree.Entry
 
-	// bundled is set below a skill's folder, where a broken link or an odd name
-	// is that skill's own business.
-	bundled bool
+	// incidental is set where no skill is expected, as below a skill, so that a
+	// broken link or an odd name there is no fault.
+	incidental bool
 }
 
 func children(from route, dir node, entries []tree.Entry) []child {
@@ -103,7 +103,7 @@ func (s *scan) readSkills(from route, dir node, depth int) {
 			}
 			entered[p.dir.real] = true
 			for _, c := range children(from, p.dir, p.entries) {
-				c.bundled = p.bundled || p.hasFile()
+				c.incidental = p.incidental || p.hasFile()
 				level = append(level, c)
 			}
 		}
@@ -126,7 +126,7 @@ func (s *scan) takeSkills(level []child, last bool) []probe {
 			s.takeSkill(p)
 		case p.dir.typ.IsDir():
 			s.consultNode(p.route, p.dir)
-			if p.bar == nil && !p.bundled {
+			if p.bar == nil && !p.incidental {
 				empty = append(empty, p)
 			}
 		}
@@ -147,7 +147,7 @@ func (s *scan) takeSkill(p *probe) {
 		name = p.head.Name
 	}
 	switch {
-	case p.err != nil && p.bundled && !p.hasFile() && !isFailedRead(p.err):
+	case p.err != nil && p.incidental && !p.hasFile() && !isFailedRead(p.err):
 	case p.err != nil && (from.bar == nil || isFailedRead(p.err)):
 		s.refuseSkill(p, file)
 	case from.bar != nil:

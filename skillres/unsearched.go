@@ -64,7 +64,7 @@ func (e *explainer) addFromRepository(w workspace) {
 	seen := 0
 	enter := func(dir string, depth int) bool {
 		seen++
-		return depth <= maxExplainDepth && seen <= maxFolders && path.Base(dir) != "node_modules"
+		return depth <= maxExplainDepth && seen <= maxFolders && !holdsPackages(dir)
 	}
 	for folder, err := range e.files.view.Walk(w.root, tree.WalkOptions{Enter: enter, Ignored: true}) {
 		if err != nil {

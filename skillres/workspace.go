@@ -154,12 +154,28 @@ func (s *scan) workspaceStarts(base Base) []start {
 	return starts
 }
 
+// startAt returns the start in a folder that the caller names. Its links are
+// confined to its repository, or else to the workspace that holds it, or to itself.
+func (s *scan) startAt(dir string) (start, error) {
+	w, err := s.openWorkspace(dir)
+	if err != nil {
+		return start{}, err
+	}
+	if i := slices.IndexFunc(s.workspaces, func(own workspace) bool { return within(own.root, w.root) }); i >= 0 && !w.inRepo {
+		w.root = s.workspaces[i].root
+	}
+	return start{s.workspaceRoute(w.dir, w.root), w.dir}, nil
+}
+
 // workspaceRoute returns the route from one folder of a workspace.
 // What the home itself holds is the user's own, and needs no trust.
 func (s *scan) workspaceRoute(dir, root string) route {
 	from := route{files: s.files, tier: TierWorkspace}
 	if dir == s.home {
 		return from
+	}
+	if root == s.home {
+		root = dir // a home that is kept in git is not open to each download in it
 	}
 	from.root, from.follow = root, s.opts.Trust == TrustFull
 	if s.opts.Trust == TrustNone {
