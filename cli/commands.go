@@ -13,7 +13,7 @@ func (a *app) commands() []*urfave.Command {
 
 		a.aiCommand(),
 
-		// skills
+		a.skillsCommand(),
 
 		a.tidyCommand(),
 	}
