@@ -37,10 +37,11 @@ type Options struct {
 	// Project is a repository to scan along with the machine.
 	Project tree.RepoTree
 
-	// ProjectDir is the project's folder on this machine. No program in the
-	// repository that holds it is run, even if PATH leads there. The default is
-	// the folder of a Project that is a [tree.Disk], or else the host's working
-	// directory.
+	// ProjectDir is the project's folder on the host. It picks the user's
+	// settings for that project, and no program in the repository that holds it
+	// is run, even if PATH leads there. On [tree.LocalHost], the default is the
+	// folder of a Project that is a [tree.Disk]; failing that, programs in the
+	// working directory's repository are not run.
 	ProjectDir string
 
 	// NoExec runs no program, so that the result has no [TypeCLITool] rows.
@@ -115,13 +116,13 @@ func (inv *inventory) scanProject(ctx context.Context, t tree.RepoTree) error {
 // projectDir returns the project's folder, in the host's spelling, or "".
 func projectDir(h *tree.Host, opts Options) string {
 	dir := opts.ProjectDir
-	if disk, ok := opts.Project.(*tree.Disk); ok && dir == "" {
+	if disk, ok := opts.Project.(*tree.Disk); ok && dir == "" && h.IsLocal() {
 		dir = disk.Dir()
 	}
 	switch {
 	case h.IsAbs(dir):
 		return h.Clean(dir)
-	case h.IsLocal() && h.WorkDir() != "":
+	case dir != "" && h.WorkDir() != "":
 		return h.Clean(h.WorkDir() + "/" + dir)
 	}
 	return ""

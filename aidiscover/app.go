@@ -53,8 +53,8 @@ type Program struct {
 	Name string   // on PATH, without ".exe"
 	Args []string // the default is --version
 
-	// Pattern is a regular expression that the output must match.
-	// Its first group is the version, and nothing else of the output is kept.
+	// Pattern is a regular expression that the output must match. Its first group
+	// that is not empty is the version, and nothing else of the output is kept.
 	Pattern string
 
 	// RealHome runs the program in the user's home, and not in an empty one.

@@ -81,7 +81,7 @@ func terminalAgents() []App {
 			ID: "copilot_cli", Name: "GitHub Copilot CLI",
 			System:   slices.Concat(files(&copilotState, copilotHome+"/(config|settings).json"), files(&copilot, copilotHome+"/mcp-config.json")),
 			Project:  files(&copilot, ".github/mcp.json"),
-			Programs: []Program{{Name: "copilot", Pattern: `(?m)^GitHub Copilot CLI v?` + version}},
+			Programs: []Program{{Name: "copilot", Pattern: `(?m)^GitHub Copilot CLI v?` + version + `|^` + version + `\nCommit: [0-9a-f]+$`}},
 		},
 		{
 			ID: "gh_copilot", Name: "GitHub Copilot CLI (gh extension)",

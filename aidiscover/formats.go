@@ -1,6 +1,10 @@
 package aidiscover
 
-import "github.com/treewise/treewise/tree/decode"
+import (
+	"cmp"
+
+	"github.com/treewise/treewise/tree/decode"
+)
 
 // format says how one kind of file departs from the common shape.
 // A field's name here may be a path of keys, joined by "/".
@@ -28,6 +32,8 @@ type format struct {
 	hooks    bool
 	settings func(*file)
 }
+
+func (f *format) commandKey() string { return cmp.Or(f.command, "command") }
 
 // The formats. Each is constant.
 var (

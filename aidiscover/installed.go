@@ -1,6 +1,7 @@
 package aidiscover
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -28,7 +29,7 @@ func (p *place) scanPrograms(ctx context.Context, timeout time.Duration) {
 	}
 	machine := probe.Machine{
 		Env: p.host.Environ(), Getenv: p.host.Getenv, WSL: p.isWSL(), Timeout: timeout,
-		Home: filepath.FromSlash(p.home), Project: filepath.FromSlash(p.projectDir),
+		Home: filepath.FromSlash(p.home), Project: filepath.FromSlash(cmp.Or(p.projectDir, p.host.WorkDir())),
 	}
 	for i, answer := range machine.Ask(ctx, queries) {
 		for _, fault := range answer.Faults {
@@ -59,8 +60,7 @@ func (p *place) isWSL() bool {
 	if p.host.OS() != "linux" {
 		return false
 	}
-	_, err := p.view.Stat("/run/WSL")
-	return err == nil || p.host.Getenv("WSL_DISTRO_NAME") != "" || p.host.Getenv("WSL_INTEROP") != ""
+	return p.host.Getenv("WSL_DISTRO_NAME") != "" || p.host.Getenv("WSL_INTEROP") != "" || p.exists("/run/WSL")
 }
 
 // witness notes one kind of evidence that an app is installed.

@@ -57,7 +57,7 @@ func newInventory(opts Options) (*inventory, error) {
 // claim reports whether a file is new to an app. Two locations may name one file,
 // and when the project is the home itself, the user's files are not a project's.
 func (inv *inventory) claim(app App, scope Scope, name string) bool {
-	if scope == ScopeProject && inv.home != "" && inv.projectDir == inv.home {
+	if scope == ScopeProject && inv.home != "" && inv.isProject(inv.home) {
 		name = path.Join(inv.home, name)
 	}
 	key := claim{app.ID, name}
@@ -67,13 +67,25 @@ func (inv *inventory) claim(app App, scope Scope, name string) bool {
 }
 
 // isProject reports whether a path in a user's file names the scanned project.
-// In a mounted image, the project's folder has the mount point before that path.
 func (inv *inventory) isProject(dir string) bool {
-	dir = strings.TrimRight(strings.ReplaceAll(dir, `\`, "/"), "/")
-	if len(dir) > 2 && dir[1] == ':' {
-		dir = dir[2:]
+	return inv.projectDir != "" && sameFolder(dir, inv.projectDir)
+}
+
+// sameFolder compares two absolute paths. With a drive they are Windows's, where
+// neither case nor the kind of slash matters, and one may leave the drive out.
+func sameFolder(a, b string) bool {
+	hasDrive := func(name string) bool { return len(name) > 2 && name[1] == ':' }
+	if hasDrive(b) {
+		a, b = b, a
 	}
-	return strings.HasPrefix(dir, "/") && strings.HasSuffix(inv.projectDir, dir)
+	if !hasDrive(a) {
+		return path.Clean(a) == path.Clean(b)
+	}
+	if !hasDrive(b) {
+		b = a[:2] + b
+	}
+	clean := func(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+	return strings.EqualFold(clean(a), clean(b))
 }
 
 func (r *row) flag(flag Flag, severity Severity, path string, line int, message string) {

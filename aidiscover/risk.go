@@ -13,9 +13,9 @@ import (
 
 // check flags the risks of a server, from its fields as they were written.
 func (e *entry) check() {
-	findCredentials(e.node, "", false, func(n *decode.Node) bool {
-		return n == e.node.Get("args") || n == e.node.Get("command") || n.Is(decode.String) && n.Text == e.url
-	}, func(line int, key string) { e.flagSecret(line, key) })
+	args, command := e.node.Get("args"), e.node.Get(e.file.format.commandKey())
+	checked := func(n *decode.Node) bool { return n == args || n == command || n.Is(decode.String) && n.Text == e.url }
+	findCredentials(e.node, "", false, checked, e.flagSecret)
 	e.checkCommand()
 	if isPlainHTTP(e.url) {
 		e.flag(FlagPlainHTTP, SeverityMedium, e.urlLine, "is reached without TLS")

@@ -95,7 +95,7 @@ func (e *entry) dropped(what string, n *decode.Node) {
 }
 
 func (e *entry) readCommand() {
-	name := cmp.Or(e.file.format.command, "command")
+	name := e.file.format.commandKey()
 	var words []*decode.Node
 	if list := e.node.Get(name); e.file.format.wordList && list.Is(decode.List) {
 		words = list.Items

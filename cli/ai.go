@@ -107,8 +107,8 @@ func aiScan(c *urfave.Context) (*aidiscover.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.ProjectDir = dir
 	if !c.IsSet("root") {
+		opts.ProjectDir = dir
 		return aidiscover.ScanHost(c.Context, tree.LocalHost(), opts)
 	}
 	root, err := tree.OpenDisk(c.String("root"))
@@ -123,7 +123,21 @@ func aiScan(c *urfave.Context) (*aidiscover.Result, error) {
 	if err != nil {
 		return nil, usagef(c, "--home is a path inside --root, such as /home/me: %s", err)
 	}
+	opts.ProjectDir = aiPathInside(root, dir)
 	return aidiscover.ScanHost(c.Context, host, opts)
+}
+
+// aiPathInside returns the path that dir has on the machine at root, or "".
+func aiPathInside(root *tree.Disk, dir string) string {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return ""
+	}
+	inside, err := filepath.Rel(root.Dir(), dir)
+	if err != nil || !filepath.IsLocal(inside) {
+		return ""
+	}
+	return "/" + filepath.ToSlash(inside)
 }
 
 func aiWriteReport(name string, result *aidiscover.Result) error {

@@ -48,11 +48,10 @@ func imagePackage(image string) []Package {
 // by which text. Both are empty if it has none. The home is the user's, if known.
 func (l Launch) Access(home string) (reach, text string) {
 	for _, command := range l.commands {
-		command = innermost(command)
-		if isBuiltin(command[0]) {
+		if isBuiltin(command.argv[0]) {
 			continue
 		}
-		paths, privileged := givenPaths(command)
+		paths, privileged := givenPaths(command.argv)
 		if privileged {
 			return "a privileged container", "--privileged"
 		}

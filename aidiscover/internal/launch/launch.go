@@ -19,7 +19,13 @@ type Launch struct {
 	Shell    bool      // a shell reads a line
 	Download bool      // that line gives a download to a shell
 
-	commands [][]string // all that is run, with the wrappers taken off
+	commands []command
+}
+
+// command is one thing that is run, with its wrappers taken off.
+type command struct {
+	argv  []string // never empty
+	needs string   // argv[0], or a wrapper that the machine needs in its place, such as wsl
 }
 
 // Parse describes a command, which may be a whole shell line, and its arguments.
@@ -32,10 +38,10 @@ func Parse(argv []string) Launch {
 	}
 	// The server is what fetches a package, or else what is run last.
 	for _, command := range l.commands {
-		if len(l.Packages) == 0 && !isBuiltin(command[0]) {
-			l.Program = baseName(command[0])
+		if len(l.Packages) == 0 && !isBuiltin(command.needs) {
+			l.Program = baseName(command.needs)
 		}
-		l.Packages = append(l.Packages, packagesOf(command)...)
+		l.Packages = append(l.Packages, packagesOf(command.argv)...)
 	}
 	return l
 }
@@ -92,7 +98,7 @@ func (l *Launch) piped(argv []string, download bool, depth int) bool {
 	if len(l.commands) == before {
 		return download
 	}
-	name := baseName(l.commands[before][0])
+	name := baseName(l.commands[before].argv[0])
 	l.Download = l.Download || download && (isShell(name) || slices.Contains([]string{"iex", "invoke-expression", "python", "python3", "node"}, strings.ToLower(name)))
 	return download || isDownloader(name)
 }
@@ -105,13 +111,13 @@ func (l *Launch) command(argv []string, depth int) {
 	}
 	name := strings.ToLower(baseName(argv[0]))
 	if name == "wsl" && depth < maxDepth {
-		l.commands = append(l.commands, argv[:1])
+		l.commands = append(l.commands, command{argv[:1], argv[0]})
 		l.behind(operands(argv[1:], "-d", "--distribution", "-u", "--user", "--cd"), depth)
 		return
 	}
 	at := slices.IndexFunc(argv, shell.IsLineFlag)
 	if !isShell(name) || at < 0 || at == len(argv)-1 || depth >= maxDepth {
-		l.commands = append(l.commands, argv)
+		l.commands = append(l.commands, command{argv, argv[0]})
 		// Runners such as "op run" and "dotenv" start what follows "--".
 		if at := slices.Index(argv, "--"); at > 0 && depth < maxDepth && len(packagesOf(argv)) == 0 {
 			l.behind(argv[at+1:], depth)
@@ -134,21 +140,10 @@ func (l *Launch) behind(argv []string, depth int) {
 	var inner Launch
 	inner.command(argv, depth+1)
 	l.Shell, l.Download = l.Shell || inner.Shell, l.Download || inner.Download
-	outer := l.commands[len(l.commands)-1][0]
-	for _, command := range inner.commands {
-		l.commands = append(l.commands, slices.Concat([]string{outer, behindMark}, command))
+	outer := l.commands[len(l.commands)-1].needs
+	for _, c := range inner.commands {
+		l.commands = append(l.commands, command{c.argv, outer})
 	}
-}
-
-// behindMark separates a wrapper that is needed from the command that it starts.
-const behindMark = "\x00"
-
-// innermost returns a command without the wrappers that are needed.
-func innermost(argv []string) []string {
-	for len(argv) > 2 && argv[1] == behindMark {
-		argv = argv[2:]
-	}
-	return argv
 }
 
 // unwrap drops the assignments and the wrappers that a command starts with.
@@ -195,7 +190,7 @@ func runsSubstitutedDownload(line string) bool {
 	parts := strings.Split(line, "(")
 	for i, part := range parts[1:] {
 		name, _, _ := strings.Cut(part, " ")
-		before := operandsReversed(strings.Fields(strings.TrimRight(parts[i], `$<"' `)))
+		before := lastOperand(strings.Fields(strings.TrimRight(parts[i], `$<"' `)))
 		if isDownloader(name) && (before == "" && i == 0 || isShell(baseName(before)) || slices.Contains([]string{"eval", "source", ".", "iex"}, before)) {
 			return true
 		}
@@ -203,8 +198,8 @@ func runsSubstitutedDownload(line string) bool {
 	return false
 }
 
-// operandsReversed returns the last of words that is no flag, or "".
-func operandsReversed(words []string) string {
+// lastOperand returns the last of words that is no flag, or "".
+func lastOperand(words []string) string {
 	for _, word := range slices.Backward(words) {
 		if !strings.HasPrefix(word, "-") {
 			return word

@@ -17,7 +17,6 @@ type Package struct {
 
 // packagesOf returns what one command fetches.
 func packagesOf(argv []string) []Package {
-	argv = innermost(argv)
 	name, args := strings.ToLower(baseName(argv[0])), argv[1:]
 	after := func(subcommand ...string) bool {
 		rest := operands(args, "--directory", "--dir", "-C", "--prefix", "--context", "-H", "--host", "--config")
@@ -183,7 +182,7 @@ func remotePackage(spec string) []Package {
 	}
 	rest, fragment, _ := strings.Cut(rest, "#")
 	rest, _, _ = strings.Cut(rest, "?")
-	authority, path, _ := strings.Cut(rest, "/")
+	authority, path, _ := strings.Cut(strings.TrimSuffix(rest, "/"), "/")
 	host := strings.Replace(authority[strings.LastIndexByte(authority, '@')+1:], ":", "/", 1)
 	path, ref, _ := strings.Cut(path, "@")
 	if ref == "" && !strings.Contains(fragment, "=") {

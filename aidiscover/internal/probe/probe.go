@@ -3,6 +3,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -45,7 +46,7 @@ type Machine struct {
 type Query struct {
 	Name     string
 	Args     []string
-	Pattern  *regexp.Regexp // its first group, if any, is the version
+	Pattern  *regexp.Regexp // its first group that is not empty is the version
 	RealHome bool           // the answer depends on the user's own files
 }
 
@@ -177,7 +178,7 @@ func match(pattern *regexp.Regexp, outputs ...capped) (version string, ok bool) 
 	for _, output := range outputs {
 		text := strings.TrimSpace(strings.ReplaceAll(string(output), "\r\n", "\n"))
 		if groups := pattern.FindStringSubmatch(text); groups != nil {
-			return append(groups, "")[1], true
+			return cmp.Or(groups[1:]...), true
 		}
 	}
 	return "", false

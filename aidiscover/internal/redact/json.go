@@ -56,16 +56,24 @@ func (c *cleaner) writeJSON(b *strings.Builder, key string, n *decode.Node) {
 }
 
 // startsJSON reports whether s starts as an object or a list does,
-// and not as "{env:A}", "{workspace}" or "[::1]".
+// and not as "{env:A}", "{workspace}", "[::1]" or a shell's "[ -f a ]".
 func startsJSON(s string) bool {
 	if s == "" || s[0] != '{' && s[0] != '[' {
 		return false
 	}
 	masked := mask(s)
 	if masked[0] == '[' {
-		return strings.ContainsAny(masked, `"'{,`)
+		return strings.ContainsAny(masked, `"'{,`) && !isShellTest(masked)
 	}
 	return masked[0] == '{' && strings.ContainsAny(masked, `:="'`)
+}
+
+// isShellTest reports whether masked text starts with a shell's test of a file or
+// a variable.
+func isShellTest(masked string) bool {
+	words := strings.Fields(masked)
+	return len(words) > 3 && (words[0] == "[" || words[0] == "[[") &&
+		(words[1] == "!" || len(words[1]) == 2 && isFlag(words[1]) || strings.Trim(words[1], `"`+filler) == "" && strings.ContainsAny(words[2][:1], "=!-"))
 }
 
 // opensJSON reports whether a word may be the first of JSON that blanks have split.

@@ -24,12 +24,20 @@ func (c *cleaner) flag(s string) (string, bool) {
 	}
 	name, separator, rest := s[:end], s[end:end+1], s[end+1:]
 	switch {
-	case separator == "=" && len(name) > 2 && (name[1] == 'e' || name[1] == 'D'):
-		return name + "=" + c.hide(name[2:], rest), true // docker's -eA=X, Java's -Da=X
+	case separator == "=" && joinedName(name) != "":
+		return name + "=" + c.hide(joinedName(name), rest), true
 	case separator != "=" && !isSecretName(name) && !isHeaderFlag(name) && (separator == ":" || strings.ContainsAny(rest, shell.Blanks)):
 		return "", false
 	}
 	return name + separator + c.flagValue(name, rest), true
+}
+
+// joinedName returns the A of docker's "-eA" and "-ieA" and of Java's "-DA", or "".
+func joinedName(flag string) string {
+	if rest := strings.TrimLeft(flag[1:], "itd"); rest != "" && (rest[0] == 'e' || rest[0] == 'D') {
+		return rest[1:]
+	}
+	return ""
 }
 
 // flagValue cleans the value of a flag.
@@ -46,6 +54,8 @@ func (c *cleaner) flagValue(flag, value string) string {
 			return c.hide(flag, value)
 		}
 	case isScheme(text):
+	case flag == "--mount":
+		return before + c.mount(text) + after
 	case isSecretName(flag) && words[0] != "no",
 		slices.ContainsFunc(words, isPluralSecretWord) && !isHarmlessLast(words) && strings.Trim(text, digits) != "",
 		strings.EqualFold(flag, "-EncodedCommand"), strings.EqualFold(flag, "-enc"):
@@ -60,13 +70,33 @@ func (c *cleaner) flagValue(flag, value string) string {
 	return c.word(value)
 }
 
+// mount cleans a container's "type=bind,src=/a,dst=/b", whose paths are no secret.
+// From the first other option on, all goes.
+func (c *cleaner) mount(s string) string {
+	plain := []string{"type", "src", "source", "dst", "destination", "target", "ro", "readonly", "consistency"}
+	fields := strings.Split(s, ",")
+	for i, field := range fields {
+		key, value, _ := strings.Cut(field, "=")
+		if !slices.Contains(plain, key) || c.word(value) != value {
+			return strings.Join(append(fields[:i:i], c.word(strings.Join(fields[i:], ","))), ",")
+		}
+	}
+	return s
+}
+
 // scheme cleans "Bearer X".
 func (c *cleaner) scheme(s string) (string, bool) {
 	scheme, rest := cutScheme(s)
-	if scheme == "" || c.label && isWordy(strings.ReplaceAll(rest, " ", "-"), 14) && !strings.ContainsAny(rest, digits) {
-		return "", false // "Basic Memory" is a server
+	if scheme == "" || c.isTitle(rest) {
+		return "", false
 	}
 	return c.hide("", s), true
+}
+
+// isTitle reports whether s is plain words in a name that a person chose.
+// "Basic Memory" is a server.
+func (c *cleaner) isTitle(s string) bool {
+	return c.label && isWordy(strings.ReplaceAll(s, " ", "-"), 14) && !strings.ContainsAny(s, digits)
 }
 
 // header cleans "Name: X" whatever the name, and "name:X" if the name is secret.
@@ -78,7 +108,7 @@ func (c *cleaner) header(s string) (string, bool) {
 	spaced := strings.ContainsAny(value[:1], shell.Blanks)
 	scheme, _ := cutScheme(value)
 	isTag := value == "latest" || isVersion(value) && strings.Contains(value, ".") || len(value) <= 2 || strings.Contains(value, "@sha256:")
-	if scheme != "" || spaced && !c.label || isSecretName(name) && !isTag && (!c.label || !isWordy(strings.TrimSpace(value), 14)) {
+	if scheme != "" || spaced && !c.label || isSecretName(name) && !isTag && !c.isTitle(value) {
 		return c.bare(name) + ":" + c.hide(name, value), true
 	}
 	return "", false
@@ -88,7 +118,7 @@ func (c *cleaner) header(s string) (string, bool) {
 func (c *cleaner) assignment(s string) (string, bool) {
 	masked := mask(s)
 	at := strings.IndexByte(masked, '=')
-	if at < 0 || strings.Contains(masked[:at], "://") || strings.Contains(masked[:at], "?") || jsonStart(s[:at]) >= 0 {
+	if at < 0 || s == "==" || s == "=~" || strings.Contains(masked[:at], "://") || strings.Contains(masked[:at], "?") || jsonStart(s[:at]) >= 0 {
 		return "", false
 	}
 	name, value := s[:at], s[at+1:]

@@ -40,7 +40,7 @@ func (c *cleaner) argument(s *sequence, word string) string {
 	switch {
 	case was.setting, was.braces > 0 && (was.previous != "{" || s.braces > 0):
 		return Marker
-	case was.next == value && word != "=" && !isScheme(word) && (!strings.HasPrefix(word, "--") || was.previous == "="):
+	case was.next == value && word != "=" && !isScheme(word) && !c.isTitle(word) && (!strings.HasPrefix(word, "--") || was.previous == "="):
 		return c.hide(was.name, word)
 	case was.next == flagValue && !isLongFlag(word):
 		return c.flagValue(was.name, word)
@@ -72,7 +72,7 @@ func (s *sequence) advance(word string) {
 		s.next = shellLine
 	case word == "=":
 		s.next, s.name = value, was.previous
-	case isScheme(word) && (was.next != ordinary || strings.EqualFold(word, "bearer") || word == "Basic"), endsInScheme(word):
+	case isScheme(word) && (was.expectsSecret() || strings.EqualFold(word, "bearer") || word == "Basic"), endsInScheme(word):
 		s.next, s.name = value, "token"
 	case isFlag(word):
 		s.next = flagValue
@@ -81,6 +81,12 @@ func (s *sequence) advance(word string) {
 	case name != word && len(name) < 64 && (isSecretName(name) || strings.HasPrefix(name, "$env:")):
 		s.next, s.name = value, name
 	}
+}
+
+// expectsSecret reports whether the next word is the value of a secret.
+// After any other flag, as in "-e TOKEN", a scheme word is only a word.
+func (s sequence) expectsSecret() bool {
+	return s.next == value || s.next == flagValue && (isSecretName(s.name) || isHeaderFlag(s.name))
 }
 
 // takesPair reports whether word, as the value of the flag s.name,

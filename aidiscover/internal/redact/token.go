@@ -116,6 +116,8 @@ func (c *cleaner) isOpaque(s string) bool {
 	case span(s, tokenChars) == len(s):
 		oneCase := s == strings.ToLower(s) || s == strings.ToUpper(s) && !strings.Contains(s, "-")
 		return !isWordy(s, 30) || !strings.ContainsAny(s, "-_") && !c.label || !oneCase && !c.label && s[0] != '-'
+	case isPath(s) && (strings.Contains(s, ".") || s == strings.ToLower(s)):
+		return false // it may hold a hash, as in Nix's store, but is no base64
 	case span(s, tokenChars+"+/=.~") == len(s):
 		// Base64 changes between capitals, small letters and digits at six places
 		// in ten. A path does at two or three.
