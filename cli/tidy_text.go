@@ -38,7 +38,7 @@ func (a *app) tidyPrint(c *urfave.Context, r *tidy.Result, failure error, done s
 	}
 	// The failure's own line names one fault, and an interrupt fails every read.
 	faults := slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d tidy.Diagnostic) bool { return d.Severity != tidy.SeverityError })
-	if len(faults) > 1 && c.Context.Err() == nil {
+	if len(faults) > 1 && c.Err() == nil {
 		for _, d := range faults {
 			a.note("%s %s", term.Red("error:"), d.String())
 		}
