@@ -217,6 +217,13 @@ func TestOrigin(t *testing.T) {
 	if got, err := git.Origin(t.Context(), dir); got != (git.Remote{}) || err != nil {
 		t.Errorf("with no remote: %+v, %v", got, err)
 	}
+	unset := clone(t, dir, "--bare")
+	if err := os.Remove(filepath.Join(unset, "config")); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := git.Origin(t.Context(), unset); got != (git.Remote{}) || err != nil {
+		t.Errorf("with no config: %+v, %v", got, err)
+	}
 	work, bare, included := clone(t, dir), clone(t, dir, "--bare"), clone(t, dir, "--bare")
 	treetest.Git(t, included, "config", "include.path", "more")
 	shop := git.Remote{Owner: "acme", Name: "shop", DefaultBranch: "main"}

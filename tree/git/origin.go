@@ -75,6 +75,9 @@ func (r repository) plainOrigin() (Remote, bool) {
 		gitDir = filepath.Join(r.dir, ".git")
 	}
 	config, err := readSmall(filepath.Join(gitDir, "config"))
+	if bare && errors.Is(err, fs.ErrNotExist) {
+		return Remote{}, true // git needs no config, and then has no remote
+	}
 	lower := strings.ToLower(config)
 	if err != nil || bare != strings.Contains(lower, "bare = true") ||
 		strings.Contains(lower, "[include") || strings.Contains(lower, "refstorage") {
