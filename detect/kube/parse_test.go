@@ -112,7 +112,7 @@ func TestParseRefusesWithoutQuoting(t *testing.T) {
 
 // Users have stored files like these. Add to them, and never change one.
 func TestStoredIndexesLoadWhole(t *testing.T) {
-	for _, name := range []string{"index-v1.json", "index-original.json"} {
+	for _, name := range []string{"index-v1.json", "index-hanzoai-detect.json"} {
 		data, err := os.ReadFile("testdata/" + name)
 		if err != nil {
 			t.Fatal(err)
