@@ -76,7 +76,7 @@ func (a *app) tidySummary(c *urfave.Context, r *tidy.Result, typ tidy.Type) {
 	files := term.Count(r.Files, "file")
 	switch {
 	case !r.Adopted:
-		a.note("nothing to tidy: there is no discern.toml; to start, run 'treewise tidy init --map DIR' with the folder of your Markdown")
+		a.note("nothing to tidy: this folder has no discern.toml; to start, run 'treewise tidy init --map DIR' at the repository's root, with the folder of your Markdown")
 	case wantsJSON(c):
 	case r.Files == 0 && typ == tidy.TypeMarkdown:
 		a.note("no Markdown is in scope; set [map].dir in discern.toml to its folder")

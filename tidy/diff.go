@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 // unifiedDiff returns the change to a file as "git apply" and "patch -p1" take
@@ -15,7 +15,10 @@ func unifiedDiff(path string, before, after []byte) string {
 	if before == nil {
 		from = "/dev/null"
 	}
-	return udiff.Unified(from, diffName("b/"+path), string(before), string(after))
+	// An anchored diff stays short and quick when a sweep changes hundreds of lines.
+	patch := diff.Diff(from, before, diffName("b/"+path), after)
+	_, unified, _ := strings.Cut(string(patch), "\n") // after the line "diff a b"
+	return unified
 }
 
 // diffName spells a file's name as git does, so that it cannot end its line.

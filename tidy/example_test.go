@@ -42,7 +42,7 @@ func ExampleScan_diff() {
 	// Output:
 	// --- a/discern/TODO.md
 	// +++ b/discern/TODO.md
-	// @@ -1 +1 @@
+	// @@ -1,1 +1,1 @@
 	// -* [X] ship
 	// +- [x] ship
 }

@@ -3,6 +3,7 @@ package tidy_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -164,6 +165,17 @@ func TestDiffsApplyWithGit(t *testing.T) {
 		if got, want := read(t, treetest.Disk(t, dir), name), read(t, want, name); got != want {
 			t.Errorf("the patch makes %s %q, and Apply %q", name, got, want)
 		}
+	}
+}
+
+func TestDiffOfASweepLeavesOutWhatStays(t *testing.T) {
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, "# stays %d\n\n* item %d\n\n", i, i)
+	}
+	r := scan(t, treetest.Files{"discern/TODO.md": text.String()}.Memory(), tidy.Options{Diff: true})
+	if n := strings.Count(r.Plan.Steps[0].Diff, "\n-# stays"); n > 0 {
+		t.Errorf("the diff removes %d lines that do not change", n)
 	}
 }
 
