@@ -1,0 +1,64 @@
+package discover
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/treewise/treewise/discover/internal/jarvy"
+	"github.com/treewise/treewise/discover/internal/version"
+	"github.com/treewise/treewise/tree"
+)
+
+// Format is the file of another version manager.
+type Format string
+
+// The formats of [Result.Export].
+const (
+	FormatMise         Format = "mise"          // mise.toml
+	FormatToolVersions Format = "tool-versions" // .tool-versions, of asdf and mise
+)
+
+// Export returns the detected tools as a file of that format, at the versions
+// that [Apply] would pin, whatever jarvy.toml has. A warning names each line that
+// asdf would refuse.
+func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
+	var text []byte
+	warnings := []tree.Warning{}
+	switch format {
+	case FormatMise:
+		text = []byte("[tools]\n")
+	case FormatToolVersions:
+	default:
+		return nil, nil, fmt.Errorf("unknown format %q: there are %s and %s", format, FormatMise, FormatToolVersions)
+	}
+	for _, d := range r.winners() {
+		switch install := d.toInstall(); {
+		case d.isOptional():
+		case format == FormatMise:
+			text = fmt.Appendln(text, jarvy.Entry{Name: cmp.Or(d.backend, d.Tool), Version: install})
+		default:
+			line := cmp.Or(asdfNames[d.Tool], d.Tool) + " " + install
+			text = fmt.Appendln(text, line)
+			if want := asdfWants(d.Tool, install); want != "" {
+				message := fmt.Sprintf("mise takes %q, but asdf wants %s", line, want)
+				warnings = append(warnings, tree.Warning{Code: CodeExport, Path: d.Source, Line: d.Line, Message: message})
+			}
+		}
+	}
+	return text, warnings, nil
+}
+
+var asdfNames = map[string]string{"node": "nodejs", "go": "golang"}
+
+// asdfWants returns what asdf would miss in a version, or "".
+func asdfWants(tool, install string) string {
+	partial := strings.Trim(install, "0123456789.") == "" && !version.IsFull(install)
+	switch {
+	case tool == "java":
+		return "a vendor and a full version"
+	case install == latest, partial && tool != "gradle": // whose releases have two parts
+		return "a full version"
+	}
+	return ""
+}

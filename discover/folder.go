@@ -1,0 +1,168 @@
+package discover
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/discover/internal/manifest"
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+const (
+	maxFileSize = 4 << 20 // of any file that may state a version
+	headSize    = 4 << 10 // how much of a file [Pattern.Containing] looks at
+)
+
+// folder is what the files of one folder say, whatever other folders say.
+type folder struct {
+	scan *scan
+	dir  string
+
+	markers map[string]string  // the first of each tool
+	claims  map[string][]claim // of each tool, by precedence
+	tools   []string           // the keys of both, as they were met
+	images  []manifest.Witness // of its Dockerfile
+	locks   []Evidence         // of Node, each with its manager as Value
+
+	warnings []tree.Warning
+	unread   string
+}
+
+func (s *scan) newFolder(dir string) *folder {
+	return &folder{scan: s, dir: dir, markers: map[string]string{}, claims: map[string][]claim{}}
+}
+
+// read tries the probes in the folder.
+func (f *folder) read(probes []*probe) {
+	var names []string
+	var sources []*manifest.Source
+	for _, p := range probes {
+		if p.source == nil {
+			f.mark(p)
+			continue
+		}
+		for name := range f.find(p.elems, false) {
+			names, sources = append(names, name), append(sources, p.source)
+		}
+	}
+	if f.dir == "." { // the others are read side by side already
+		f.scan.view.Prefetch(names...)
+	}
+	for i, name := range names {
+		f.readSource(name, sources[i])
+	}
+	for tool, claims := range f.claims {
+		slices.SortStableFunc(claims, byPrecedence(tool))
+	}
+	f.readLockfiles()
+	f.readDockerfile()
+}
+
+// mark records the first file or folder that a marker matches.
+func (f *folder) mark(p *probe) {
+	if f.markers[p.tool] != "" {
+		return
+	}
+	names := f.find(p.elems, p.Dir != "")
+	for name := range names {
+		if p.Containing == "" || f.contains(name, p.Containing) {
+			f.meet(p.tool)
+			f.markers[p.tool] = name
+			return
+		}
+	}
+}
+
+func (f *folder) meet(tool string) {
+	if f.markers[tool] == "" && f.claims[tool] == nil {
+		f.tools = append(f.tools, tool)
+	}
+}
+
+func (f *folder) contains(name, text string) bool {
+	head, err := f.scan.view.ReadHead(name, headSize)
+	f.warn(name, err)
+	return strings.Contains(decode.Text(head), text)
+}
+
+// find yields the files, or the folders, whose path from f matches elems.
+func (f *folder) find(elems []string, wantDir bool) iter.Seq[string] {
+	return func(yield func(string) bool) { f.descend(f.dir, elems, wantDir, yield) }
+}
+
+func (f *folder) descend(dir string, elems []string, wantDir bool, yield func(string) bool) bool {
+	last := len(elems) == 1
+	for _, e := range f.matching(dir, elems[0]) {
+		name := tree.Join(dir, e.Name)
+		switch isDir, ok := f.isDir(name, e); {
+		case !ok:
+		case last && isDir == wantDir:
+			if !yield(name) {
+				return false
+			}
+		case !last && isDir && (!slices.ContainsFunc(elems, isGlob) || !f.scan.ignores(name)):
+			if !f.descend(name, elems[1:], wantDir, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// matching returns the entries of dir that one element of a path matches.
+func (f *folder) matching(dir, elem string) []tree.Entry {
+	entries, err := f.scan.view.List(dir)
+	f.lose(dir, err)
+	if isGlob(elem) {
+		return slices.DeleteFunc(entries, func(e tree.Entry) bool { return e.Name == ".git" || !matches(elem, e.Name) })
+	}
+	if e, ok := tree.Find(entries, elem); ok {
+		return []tree.Entry{e}
+	}
+	return nil
+}
+
+// isDir tells a folder from a regular file, through links. For anything else ok is false.
+func (f *folder) isDir(name string, e tree.Entry) (isDir, ok bool) {
+	if e.Type == fs.ModeSymlink {
+		info, err := f.scan.view.Stat(name)
+		if err != nil {
+			f.lose(name, err)
+			return false, false
+		}
+		e.Type = info.Mode().Type()
+	}
+	if !e.Type.IsDir() && !e.Type.IsRegular() {
+		f.warn(name, tree.ErrNotRegular)
+		return false, false
+	}
+	return e.Type.IsDir(), true
+}
+
+// file returns the path of the file of that name in f, or "" if there is none.
+func (f *folder) file(name string) string {
+	for found := range f.find([]string{name}, false) {
+		return found
+	}
+	return ""
+}
+
+// warn records an error, unless it is nil or that of a dangling link.
+func (f *folder) warn(name string, err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.warnings = append(f.warnings, tree.WarningFor(name, err))
+	}
+}
+
+// lose is warn for a path that may hold a version.
+func (f *folder) lose(name string, err error) {
+	f.warn(name, err)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !tree.IsBadFile(err) {
+		f.unread = cmp.Or(f.unread, name)
+	}
+}

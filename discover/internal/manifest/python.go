@@ -1,0 +1,87 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/treewise/treewise/discover/internal/version"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// floor is a range in a manifest of Python, Ruby, Terraform or Elixir.
+func floor(tool string) Claim { return Claim{Tool: tool, Rank: RankFloor, Dialect: version.Padded} }
+
+func runtimeTxt(data []byte) ([]Claim, error) {
+	claims := firstLine("python", data, func(string) bool { return false })
+	if !strings.HasPrefix(claims[0].Text, "python-") {
+		return nil, nil // other platforms keep other runtimes here
+	}
+	return claims, nil
+}
+
+func pipfile(data []byte) ([]Claim, error) {
+	doc, err := decode.TOML(data)
+	pin := Claim{Tool: "python", Rank: RankPin, Dialect: version.Padded}
+	return slices.Concat(
+		pin.at(doc.Get("requires", "python_full_version")),
+		pin.at(doc.Get("requires", "python_version")),
+	), err
+}
+
+func uvTOML(data []byte) ([]Claim, error) {
+	doc, err := decode.TOML(data)
+	return floor("uv").at(doc.Get("required-version")), err
+}
+
+func pyproject(data []byte) ([]Claim, error) {
+	doc, err := decode.TOML(data)
+	return slices.Concat(
+		floor("python").at(doc.Get("project", "requires-python")),
+		floor("python").at(doc.Get("tool", "poetry", "dependencies", "python")),
+		toolTable(doc, "uv", "required-version"),
+		toolTable(doc, "poetry", "requires-poetry"),
+	), err
+}
+
+// toolTable reads [tool.NAME], which shows the tool to be in use even with no version.
+func toolTable(doc *decode.Node, tool, key string) []Claim {
+	table := doc.Get("tool", tool)
+	if !table.Is(decode.Map) {
+		return nil
+	}
+	if claims := floor(tool).at(table.Get(key)); claims != nil {
+		return claims
+	}
+	return []Claim{{Tool: tool, Rank: RankFloor, Line: table.Line}}
+}
+
+func setupCfg(data []byte) (claims []Claim, _ error) {
+	section := ""
+	for number, line := range lines(data, "#") {
+		key, value := line, ""
+		if i := strings.IndexAny(line, "=:"); i >= 0 {
+			key, value = strings.TrimSpace(line[:i]), line[i+1:]
+		}
+		switch {
+		case line[0] == ';':
+		case len(claims) > 0 && claims[0].Text == "" && strings.ContainsAny(line[:1], "<>=!~"):
+			claims[0].Text = line // the value stands on a line of its own
+		case len(claims) > 0:
+			return claims, nil
+		case line[0] == '[':
+			section = line
+		case section == "[options]" && (key == "python_requires" || key == "python-requires"):
+			c := floor("python")
+			c.Line, c.Text = number, strings.Trim(value, " \t\"'")
+			claims = []Claim{c}
+		}
+	}
+	return claims, nil
+}
+
+var pythonRequires = regexp.MustCompile(`(?:\bpython_requires\s*=|["']python_requires["']\s*:)\s*\(?\s*(` + literal + `)\s*[,)}\n]`)
+
+func setupPy(data []byte) ([]Claim, error) {
+	return floor("python").first(readCode(data, python), pythonRequires), nil
+}
