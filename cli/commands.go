@@ -7,7 +7,7 @@ func (a *app) commands() []*urfave.Command {
 	return []*urfave.Command{
 		// scan
 
-		// discover
+		a.discoverCommand(),
 
 		// detect
 
