@@ -1,7 +1,10 @@
 // Package imageref takes container image references apart, and makes valid names.
 package imageref
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Bare returns ref without its digest and tag.
 func Bare(ref string) string {
@@ -22,6 +25,16 @@ func Name(ref string) string {
 func IsLatest(ref string) bool {
 	rest := ref[len(Bare(ref)):]
 	return rest == "" || rest == ":latest"
+}
+
+// IsRegistry reports whether text is a host in lower case, with perhaps a port and a path.
+func IsRegistry(text string) bool {
+	parts := strings.Split(text, "/")
+	host, port, hasPort := strings.Cut(parts[0], ":")
+	if parts[0] = host; hasPort && (port == "" || strings.Trim(port, "0123456789") != "") {
+		return false
+	}
+	return !slices.ContainsFunc(parts, func(part string) bool { return part == "" || part != Component(part) })
 }
 
 // Component returns text as one part of an image's path, which has the form
