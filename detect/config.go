@@ -1,8 +1,11 @@
 package detect
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/treewise/treewise/detect/internal/imageref"
 )
 
 // PlatformConfig is what the platform builds, deploys, tests and publishes for one
@@ -33,8 +36,9 @@ type Build struct {
 	// config that was decoded from the platform's JSON.
 	DependsOn []string `json:"dependsOn,omitzero"`
 
-	// Needs lists what the Dockerfile copies and the repository lacks.
-	// Something must make it first: a build from a bare checkout will fail.
+	// Needs lists what the Dockerfile copies and the repository lacks, as paths
+	// in the context. Something must make it first: a build from a bare checkout
+	// will fail.
 	Needs []string `json:"needs,omitzero"`
 }
 
@@ -131,6 +135,17 @@ func (b Build) clone() Build {
 	b.BuildArgs, b.BuildSecrets = args, cloneList(b.BuildSecrets)
 	b.Matrix, b.DependsOn, b.Needs = cloneList(b.Matrix), cloneList(b.DependsOn), cloneList(b.Needs)
 	return b
+}
+
+// label returns the build's name, or for "build:" its image's last part.
+func (b Build) label() string { return cmp.Or(b.Name, imageref.Name(b.Image)) }
+
+func (b Build) platforms() []string {
+	var all []string
+	for _, p := range b.Matrix {
+		all = append(all, p.String())
+	}
+	return all
 }
 
 func (c PlatformConfig) builds(image string) bool {

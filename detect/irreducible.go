@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/treewise/treewise/detect/internal/imageref"
 )
 
 // Difference is one thing that a hanzo.yml says and detection does not.
@@ -79,7 +77,7 @@ func (d *differ) builds(derived []Build) {
 		byName[b.Name] = b
 	}
 	for _, b := range d.Config.Builds {
-		name := cmp.Or(b.Name, imageref.Name(b.Image))
+		name := b.label()
 		if twin, ok := byName[name]; ok {
 			matched[name] = true
 			d.fields(buildField(b.Name), twin.fields(), b.fields())
@@ -107,15 +105,12 @@ type field struct{ name, text string }
 
 // fields returns what the platform reads of a build, but for its name.
 func (b Build) fields() []field {
-	var platforms, args []string
-	for _, p := range b.Matrix {
-		platforms = append(platforms, p.String())
-	}
+	var args []string
 	for _, name := range slices.Sorted(maps.Keys(b.BuildArgs)) {
 		args = append(args, name+"="+strconv.Quote(b.BuildArgs[name]))
 	}
 	return []field{
-		{"dockerfile", b.Dockerfile}, {"context", b.Context}, {"image", b.Image}, {"matrix", asSet(platforms)},
+		{"dockerfile", b.Dockerfile}, {"context", b.Context}, {"image", b.Image}, {"matrix", asSet(b.platforms())},
 		{"tagPattern", b.TagPattern}, {"push", strconv.FormatBool(b.Push)},
 		{"buildArgs", asSet(args)}, {"buildSecrets", asSet(b.BuildSecrets)},
 	}

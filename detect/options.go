@@ -2,6 +2,8 @@ package detect
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/treewise/treewise/detect/internal/imageref"
@@ -24,6 +26,17 @@ type Options struct {
 	// Since is an earlier state of the same repository. With it, only the builds
 	// whose inputs have changed are listed, and those that depend on them.
 	Since tree.RepoTree
+}
+
+func (o Options) withDefaults() (Options, error) {
+	o.DefaultBranch, o.Mode, o.Policy = cmp.Or(o.DefaultBranch, "main"), cmp.Or(o.Mode, ModeMerge), o.Policy.withDefaults()
+	switch {
+	case o.Mode != ModeDerived && o.Mode != ModeFallback && o.Mode != ModeMerge:
+		return o, fmt.Errorf("the mode is derived, fallback or merge, not %q", o.Mode)
+	case !imageref.IsRegistry(o.Policy.Registry):
+		return o, errors.New("the registry must be a host, and perhaps a path, such as ghcr.io or registry.example.com/team")
+	}
+	return o, nil
 }
 
 // Mode says what a repository's hanzo.yml counts for.
@@ -75,7 +88,7 @@ func DefaultPolicy() Policy {
 
 func (p Policy) withDefaults() Policy {
 	d := DefaultPolicy()
-	p.Registry = strings.TrimSuffix(cmp.Or(p.Registry, d.Registry), "/")
+	p.Registry = strings.ToLower(strings.TrimSuffix(cmp.Or(p.Registry, d.Registry), "/"))
 	if p.Aliases == nil {
 		p.Aliases = d.Aliases
 	}
@@ -93,5 +106,5 @@ func (p Policy) withDefaults() Policy {
 
 // namespace returns the path under which an org's images lie.
 func (p Policy) namespace(org string) string {
-	return p.Registry + "/" + cmp.Or(p.Aliases[strings.ToLower(org)], imageref.Component(org))
+	return p.Registry + "/" + cmp.Or(p.Aliases[strings.ToLower(org)], imageref.Component(org), "local")
 }

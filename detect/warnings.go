@@ -11,11 +11,12 @@ import (
 
 // The codes of this package's warnings. The README explains each.
 const (
-	codeUnnamed         = "unnamed"
 	codeOwnPipeline     = "own_pipeline"
 	codeDeclaredContext = "declared_context"
 	codeDeclaredMissing = "declared_missing"
 
+	codeUnnamed          = "unnamed"
+	codeNameClash        = "name_clash"
 	codeNeeds            = "needs"
 	codeStageTarget      = "stage_target"
 	codeContextConflict  = "context_conflict"
@@ -35,7 +36,7 @@ const (
 func configCodes() []string {
 	return []string{
 		codeNeeds, codeStageTarget, codeContextConflict, codeLongName, codeUnbuiltArch, codeCycle, codeStaleBase,
-		codeAlreadyPushed, codeForeignNamespace, codeClusterTie, codeDryRun, codeE2EElsewhere,
+		codeUnnamed, codeNameClash, codeAlreadyPushed, codeForeignNamespace, codeClusterTie, codeDryRun, codeE2EElsewhere,
 	}
 }
 
@@ -68,7 +69,7 @@ func (r *Result) configWarnings() warningList {
 		l.addf(codeE2EElsewhere, c.E2E.Spec, 0, "the platform looks for the e2e spec in another repository; check that it has this path")
 	}
 	if c.Publish != nil && c.Publish.DryRun && !r.declares("publish") {
-		manifest := r.derivedProvenance("publish")[0]
+		manifest := r.derivedProvenance("publish")[0] // there is at least the one for the dry run
 		l.addf(codeDryRun, manifest.Path, manifest.Line, "publishing is a dry run: %s; mark the package private, or declare publish in hanzo.yml", whyDryRun)
 	}
 	return l
@@ -76,7 +77,7 @@ func (r *Result) configWarnings() warningList {
 
 func (r *Result) warnOfDeclaredBuilds(l *warningList) {
 	for _, b := range r.Config.Builds {
-		if !strings.HasPrefix(b.Image, r.Namespace+"/") {
+		if r.Org != "" && !strings.HasPrefix(b.Image, r.Namespace+"/") {
 			l.addf(codeForeignNamespace, r.Declared.Path, r.Declared.Lines[buildField(b.Name)+".image"],
 				"the image lies outside %s, so the platform refuses the whole config", r.Namespace)
 		}
@@ -84,6 +85,9 @@ func (r *Result) warnOfDeclaredBuilds(l *warningList) {
 }
 
 func (r *Result) warnOfDerivedBuilds(l *warningList) {
+	if len(r.Config.Builds) > 0 && (r.Org == "" || r.Repo == "") {
+		l.addf(codeUnnamed, "", 0, "the org or the repository is not named, so the images are named for %s/%s", r.Namespace, repoName(r.Repo))
+	}
 	images := map[string]bool{}
 	for _, b := range r.Derived.Config.Builds {
 		images[b.Image] = true
