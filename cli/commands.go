@@ -9,7 +9,7 @@ func (a *app) commands() []*urfave.Command {
 
 		a.discoverCommand(),
 
-		// detect
+		a.detectCommand(),
 
 		a.aiCommand(),
 

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"github.com/treewise/treewise/detect"
+	"github.com/treewise/treewise/tree/git"
+)
+
+func (a *app) detectCommand() *urfave.Command {
+	return &urfave.Command{
+		Name:  "detect",
+		Usage: "say which images a repository builds, and where they deploy",
+		Description: "Derives the builds from the Dockerfiles and from what workflows and build files say of them.\n" +
+			"A hanzo.yml overrides them, as --mode says. The names default to those of the origin remote.",
+		Flags: append(imageNameFlags(),
+			dirFlag(), revFlag(), formatFlag("yaml", "bake", "github-matrix"), clusterFlag(),
+			choiceFlag("mode", "what hanzo.yml counts for, as `MODE`", "merge", "derived", "fallback", "merge"),
+			&urfave.StringFlag{Name: "since", Usage: "list only the builds whose inputs changed since the git revision `REV`"},
+			&urfave.BoolFlag{Name: "explain", Usage: "say where each value comes from"},
+		),
+		Action: a.detect,
+	}
+}
+
+// imageNameFlags are the flags that name the images of one repository.
+func imageNameFlags() []urfave.Flag {
+	return append(orgFlags(), &urfave.StringFlag{Name: "repo", Usage: "name the images for the repository `NAME`"})
+}
+
+// detectFlags are the flags that hold for a whole fleet.
+func detectFlags() []urfave.Flag { return append(orgFlags(), clusterFlag()) }
+
+func orgFlags() []urfave.Flag {
+	return []urfave.Flag{
+		&urfave.StringFlag{Name: "org", Usage: "push the images to the namespace of `ORG`"},
+		&urfave.StringFlag{Name: "registry", Usage: "push the images to `HOST`", Value: detect.DefaultPolicy().Registry},
+		&urfave.StringFlag{Name: "default-branch", Usage: "deploy from `BRANCH`"},
+	}
+}
+
+func clusterFlag() urfave.Flag {
+	return &urfave.StringFlag{Name: "cluster", Usage: "join with the cluster index in `FILE`", TakesFile: true}
+}
+
+// detectOptions returns the options that the flags state.
+func detectOptions(c *urfave.Context) (detect.Options, error) {
+	opts := detect.Options{
+		Org: c.String("org"), Repo: c.String("repo"), DefaultBranch: c.String("default-branch"),
+		Mode: detect.Mode(c.String("mode")), Policy: detect.Policy{Registry: c.String("registry")},
+	}
+	if !c.IsSet("cluster") {
+		return opts, nil
+	}
+	name := c.String("cluster")
+	data, err := os.ReadFile(name)
+	if err == nil {
+		opts.Cluster, err = detect.ParseClusterIndex(data)
+	}
+	if err != nil {
+		return opts, fmt.Errorf("--cluster %s: %w; 'treewise detect cluster-index' makes one", name, cmp.Or(errors.Unwrap(err), err))
+	}
+	return opts, nil
+}
+
+// originOptions is detectOptions, with the names that no flag states taken from the
+// origin remote. With no remote, the repository is named for its folder.
+func originOptions(c *urfave.Context) (detect.Options, error) {
+	opts, err := detectOptions(c)
+	if err != nil || opts.Org != "" && opts.Repo != "" && (opts.DefaultBranch != "" || opts.Cluster == nil) {
+		return opts, err
+	}
+	origin, err := git.Origin(c.Context, c.String("C"))
+	if err != nil && !errors.Is(err, git.ErrNotRepository) && !errors.Is(err, git.ErrNoGit) {
+		return opts, err
+	}
+	dir, err := filepath.Abs(c.String("C"))
+	opts.Org, opts.DefaultBranch = cmp.Or(opts.Org, origin.Owner), cmp.Or(opts.DefaultBranch, origin.DefaultBranch)
+	opts.Repo = cmp.Or(opts.Repo, origin.Name, strings.TrimSuffix(filepath.Base(dir), ".git"))
+	return opts, err
+}
+
+func (a *app) detect(c *urfave.Context) error {
+	src, err := openSource(c)
+	if err != nil {
+		return err
+	}
+	defer src.close()
+	opts, err := originOptions(c)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("since") {
+		earlier, err := openRevision(c.Context, c.String("C"), c.String("since"))
+		if err != nil {
+			return err
+		}
+		defer earlier.close()
+		opts.Since = earlier.tree
+	}
+	r, err := detect.Scan(c.Context, src.tree, opts)
+	if errors.Is(err, detect.ErrEmpty) {
+		return fmt.Errorf("%w; name a repository with -C", err)
+	} else if err != nil {
+		return err
+	}
+	defer a.warn(r.Warnings)
+	return a.detectPrint(c, r)
+}
+
+func (a *app) detectPrint(c *urfave.Context, r *detect.Result) error {
+	var render func() ([]byte, error)
+	switch c.String("format") {
+	case "json":
+		return a.stdout.JSON(r)
+	case "yaml":
+		render = r.Config.YAML
+	case "bake":
+		render = r.Bake
+	case "github-matrix":
+		render = r.GitHubMatrix
+	default:
+		a.printDetected(r, c.Bool("explain"))
+		return nil
+	}
+	if !r.Deployable {
+		a.note("nothing to build: %s", r.Reason)
+	}
+	document, err := render()
+	if err == nil {
+		_, err = a.stdout.Write(document)
+	}
+	return err
+}
