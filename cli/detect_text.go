@@ -33,7 +33,7 @@ func (a *app) printDetected(r *detect.Result, explain bool) {
 
 func (a *app) printBuilds(builds []detect.Build) {
 	var table term.Table
-	table.Row(term.Bold("IMAGE"), term.Bold("DOCKERFILE"), term.Bold("CONTEXT"))
+	table.Row(term.Bold("DOCKERFILE"), term.Bold("CONTEXT"), term.Bold("IMAGE"))
 	for _, b := range builds {
 		var notes []string
 		if len(b.DependsOn) > 0 {
@@ -45,7 +45,7 @@ func (a *app) printBuilds(builds []detect.Build) {
 		if !b.Push {
 			notes = append(notes, "not pushed")
 		}
-		table.Row(term.Green(b.Image), term.Plain(b.Dockerfile), term.Plain(b.Context), term.Yellow(strings.Join(notes, "; ")))
+		table.Row(term.Plain(b.Dockerfile), term.Plain(b.Context), term.Green(b.Image), term.Yellow(strings.Join(notes, "; ")))
 	}
 	a.stdout.Table(&table)
 }

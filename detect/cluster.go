@@ -161,17 +161,3 @@ func trueFirst(a, b bool) int {
 	}
 	return 1
 }
-
-// hasWord reports whether one of words, which are in lower case, stands in text
-// between dots, dashes or underscores.
-func hasWord(text string, words ...string) bool {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
-		if slices.Contains(words, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// repoName returns the name of a repository's own image.
-func repoName(repo string) string { return cmp.Or(imageref.Component(repo), "app") }

@@ -26,7 +26,7 @@ func (s *scanner) locate(c *candidate) {
 	missing := s.missing(c.context, c.inputs.Sources)
 	for _, source := range missing {
 		c.needs = append(c.needs, source.Path)
-		c.warnings.addf(codeNeeds, c.path, source.Line, "copies %s, which the context %s lacks: something must build it first", source.Path, c.context)
+		c.warnings.addf(codeNeeds, c.path, source.Line, "copies %s, which a clean checkout lacks: something must build it first", tree.Join(c.context, source.Path))
 	}
 	if len(missing) > 0 {
 		c.explain("needs", "a clean checkout lacks what the Dockerfile copies", SourceTree, c.path, missing[0].Line)

@@ -56,7 +56,7 @@ func variantOf(name string) (variant string, ok bool) {
 		n, rest := len(stem), len(name)-len(stem)
 		switch {
 		case rest < 0:
-		case strings.EqualFold(name[:n], stem) && (rest == 0 || strings.Contains(".-_", name[n:n+1])):
+		case strings.EqualFold(name[:n], stem) && (rest == 0 || isSeparator(rune(name[n]))):
 			return strings.ToLower(name[min(n+1, len(name)):]), !isOneOf(path.Ext(name), neverEndings)
 		case rest > 0 && name[rest-1] == '.' && strings.EqualFold(name[rest:], stem):
 			return strings.ToLower(name[:rest-1]), true
@@ -79,9 +79,8 @@ func (s *scanner) walk() {
 		}
 		if folder.Depth == 0 {
 			s.root = folder.Entries
-		} else if folder.Depth == 1 {
-			s.noteSpec(folder)
 		}
+		s.noteSpec(folder)
 		for _, e := range folder.Entries {
 			if variant, ok := variantOf(e.Name); ok && !e.Type.IsDir() {
 				s.candidates = append(s.candidates, newCandidate(tree.Join(folder.Path, e.Name), variant))

@@ -77,7 +77,7 @@ func prefixed(prefix, name string) string {
 
 func startsWithWord(text, word string) bool {
 	rest, ok := strings.CutPrefix(text, word)
-	return ok && (rest == "" || strings.Contains(".-_", rest[:1]))
+	return ok && (rest == "" || isSeparator(rune(rest[0])))
 }
 
 // lengthen gives its next name to each candidate that shares one with another
@@ -174,3 +174,19 @@ func (s *scanner) resolveClashes() {
 		}
 	}
 }
+
+// hasWord reports whether one of words, which are in lower case, stands in text
+// between dots, dashes or underscores.
+func hasWord(text string, words ...string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
+		if slices.Contains(words, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSeparator(r rune) bool { return r == '.' || r == '-' || r == '_' }
+
+// repoName returns the name of a repository's own image.
+func repoName(repo string) string { return cmp.Or(imageref.Component(repo), "app") }

@@ -46,9 +46,10 @@ func closingIndex(text string) int {
 		closing = '}'
 	}
 	for i := range len(text) {
-		if text[i] == opening {
+		switch text[i] {
+		case opening:
 			open++
-		} else if text[i] == closing {
+		case closing:
 			if open--; open == 0 {
 				return i
 			}

@@ -135,11 +135,14 @@ func (p *parser) binary(level int) Expr {
 		return p.operand()
 	}
 	e := p.binary(level + 1)
-	for operator := p.takeOne(operators[level]); operator != ""; operator = p.takeOne(operators[level]) {
-		left, operator, right := e, operator, p.binary(level+1)
+	for {
+		operator := p.takeOne(operators[level])
+		if operator == "" {
+			return e
+		}
+		left, right := e, p.binary(level+1)
 		e = func(s Scope) *decode.Node { return binary(operator, left(s), right(s)) }
 	}
-	return e
 }
 
 func (p *parser) takeOne(tokens []string) string {
