@@ -14,6 +14,19 @@ import (
 // admonitions, tabs, template tags, includes and definition lists.
 var lineMarkers = []string{":::", "!!! ", "??? ", "???+ ", `=== "`, "{%", "{{#", "--8<--", ": "}
 
+// spareDialects keeps b, or the gap before it, if some reader needs it as it is.
+func (k *kept) spareDialects(b *block.Block) {
+	if b.Kind == block.Paragraph && k.readByLine(b) || b.Kind == block.HTML && k.losesLineEnds(b) {
+		k.blocks[b] = true
+	}
+	if k.gapLoosensList(b) {
+		k.gaps[b] = true
+	}
+	if outer := k.mayBeProse(b); outer != nil {
+		k.blocks[outer], k.gaps[outer] = true, k.gaps[outer] || !outer.AfterBlank()
+	}
+}
+
 // readByLine reports whether some reader would see another thing in the
 // paragraph if its lines were joined or indented.
 func (k *kept) readByLine(b *block.Block) bool {
@@ -57,6 +70,31 @@ func (k *kept) isLooseTag(b *block.Block, i int) bool {
 	return hardBreak || i < b.Last || b.Next != nil || b.Parent.Kind != block.Item || !k.isTight(b.Parent.Parent)
 }
 
+// losesLineEnds reports whether the blanks around a line end in an HTML block
+// count. micromark drops the line ends of a block that follows a definition,
+// or the text of an item in a tight list.
+func (k *kept) losesLineEnds(b *block.Block) bool {
+	afterDefinition := b.Prev != nil && b.Prev.Kind == block.Definition
+	if !afterDefinition && (!underParagraph(b) || !k.isTight(b.Parent.Parent)) {
+		return false
+	}
+	for i := b.First + 1; i <= b.Last; i++ {
+		l, above := k.doc.Line(i), k.doc.Raw(i-1)
+		indented := l.Pad > 0 || len(l.Unindented()) < len(l.Text)
+		if !indented && (b.Parent.Kind == block.Item || len(bytes.TrimRight(above, " \t")) < len(above)) {
+			return true
+		}
+	}
+	return false
+}
+
+// gapLoosensList reports whether two blank lines or more part b from a tight
+// list in a quote, which micromark then reads as loose.
+func (k *kept) gapLoosensList(b *block.Block) bool {
+	return b.Parent.Kind == block.Quote && b.Prev != nil && b.Prev.Kind == block.List &&
+		b.First > b.Prev.Last+2 && k.isTight(b.Prev)
+}
+
 func (k *kept) isTight(list *block.Block) bool {
 	tight, known := k.tight[list]
 	if !known {
@@ -74,20 +112,23 @@ func (k *kept) isTight(list *block.Block) bool {
 
 // mayBeProse returns the outermost block on the first line of b, if b is a
 // list that micromark reads as prose. On a line that follows a paragraph or
-// indented code, it takes only lists that could interrupt a paragraph.
-func mayBeProse(b *block.Block) *block.Block {
+// indented code, it takes only lists that could interrupt a paragraph, and
+// not those that start with "01".
+func (k *kept) mayBeProse(b *block.Block) *block.Block {
 	if b.Kind != block.List {
 		return nil
 	}
 	item := b.Child
 	empty := item.Child == nil || item.Child.First > item.First
-	if !empty && (!item.Ordered() || item.Number == 1) {
+	line, _ := k.doc.Within(b, b.First)
+	if !empty && (!item.Ordered() || item.Number == 1 && line.Unindented()[0] == '1') {
 		return nil
 	}
 	for b.Parent.Kind != block.Root && b.Parent.First == b.First {
 		b = b.Parent
 	}
-	if afterCode(b) || b.Prev != nil && b.Prev.Kind == block.Paragraph && !b.AfterBlank() {
+	afterText := b.Prev != nil && (b.Prev.Kind == block.Paragraph || b.Prev.Kind == block.Definition)
+	if afterCode(b) || afterText && !b.AfterBlank() {
 		return b
 	}
 	return nil

@@ -55,12 +55,7 @@ func (k *kept) findIn(parent *block.Block) {
 		} else {
 			ignoring = isComment(k.doc, b, inline.IgnoreStart)
 		}
-		if b.Kind == block.Paragraph && k.readByLine(b) {
-			k.blocks[b] = true
-		}
-		if outer := mayBeProse(b); outer != nil {
-			k.blocks[outer], k.gaps[outer] = true, k.gaps[outer] || !outer.AfterBlank()
-		}
+		k.spareDialects(b)
 		if b.Child != nil {
 			k.findIn(b)
 		} else {

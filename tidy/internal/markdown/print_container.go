@@ -91,7 +91,7 @@ func (p *printer) item(b *block.Block, width int) {
 	for range width {
 		p.push(" ")
 	}
-	if b.Child.Kind == block.List && mayStandAlone(b) {
+	if holdsOnlyLists(b) && mayStandAlone(b) {
 		p.endLine()
 		p.startLine()
 	} else {
@@ -99,6 +99,15 @@ func (p *printer) item(b *block.Block, width int) {
 	}
 	p.children(b)
 	p.prefix = p.prefix[:outer]
+}
+
+func holdsOnlyLists(item *block.Block) bool {
+	for b := range item.Children() {
+		if b.Kind != block.List {
+			return false
+		}
+	}
+	return true
 }
 
 // mayStandAlone reports whether the marker of item still starts one when it is

@@ -100,13 +100,12 @@ func (p *printer) html(b *block.Block) {
 	quoted := b.Quoted()
 	for i := b.First + 1; i <= b.Last; i++ {
 		l, raw := p.htmlLine(i), p.doc.Raw(i)
-		margin := raw[:len(raw)-len(p.doc.Line(i).Text)]
-		if quoted || l.Empty() || p.kept.inPre[i-1] || len(margin) < len(p.prefix) {
+		if quoted || l.Empty() || p.kept.inPre[i-1] || p.doc.Column(i) < len(p.prefix) {
 			p.line(l)
 			continue
 		}
 		// The line does not move left with its list item.
-		p.writeBytes(margin)
+		p.writeBytes(raw[:len(raw)-len(p.doc.Line(i).Text)])
 		p.writeBytes(l.Text)
 		p.endLine()
 	}

@@ -76,6 +76,9 @@ func (d *Document) Raw(i int) []byte { return d.Source[d.lines[i].start : d.line
 // Line returns line i of a leaf block, after the prefixes of its containers.
 func (d *Document) Line(i int) Line { return d.from(i, d.lines[i].column) }
 
+// Column returns the column at which the text of [Document.Line] starts.
+func (d *Document) Column(i int) int { return d.lines[i].column + d.Line(i).Pad }
+
 // Lazy reports whether line i continues a paragraph without the prefixes of
 // all its containers.
 func (d *Document) Lazy(i int) bool { return d.lines[i].lazy }

@@ -47,7 +47,9 @@ func (p *plan) shrinkSpaces(start, end int) {
 
 func (p *plan) softBreak(t token, rest []token) {
 	beforeHTML := len(rest) > 0 && rest[0].kind == rawHTML && rest[0].start == t.end
-	if !p.ctx.OneLine && (beforeHTML || t.start == p.alertEnd()) {
+	// GitHub takes a backslash into the URL. Readers that link no URLs see a hard break.
+	afterBackslash := t.start == p.lastURL && at(p.text, t.start-1) == '\\' && p.text[t.start] == '\n'
+	if !p.ctx.OneLine && (beforeHTML || afterBackslash || t.start == p.alertEnd()) {
 		p.lineBreak("\n", t)
 	} else {
 		p.respell(" ", t.span())
@@ -72,7 +74,13 @@ func (p *plan) hardBreak(t token) {
 }
 
 func (p *plan) lineBreak(text string, t token) {
-	p.change(func(dst []byte) []byte { return append(append(dst, text...), p.ctx.Indent...) }, t.span())
+	p.change(func(dst []byte) []byte {
+		dst = append(append(dst, text...), p.ctx.Indent...)
+		if p.tokens[0].kind == taskBox { // The next line starts under the text.
+			dst = append(dst, "    "...)
+		}
+		return dst
+	}, t.span())
 }
 
 func (p *plan) codeSpan(t token) {
