@@ -14,6 +14,14 @@ import (
 
 // locate finds the folder or file that an item names, and warns if it cannot.
 func (x *expansion) locate(file node, item manifest.Item, wantFolder bool) (node, bool) {
+	what := "file"
+	if wantFolder {
+		what = "folder"
+	}
+	if strings.Contains(item.Path, "://") { // it may hold a credential, so no result repeats it
+		x.warn(CodeMissingPath, file.path, item.Line, "a URL is not fetched: name a "+what)
+		return node{}, false
+	}
 	names, err := x.readings(file, item.Path, wantFolder)
 	if err != nil {
 		x.add(tree.WarningFor(file.path, err))
@@ -31,16 +39,9 @@ func (x *expansion) locate(file node, item manifest.Item, wantFolder bool) (node
 		}
 		return n, err == nil
 	}
-	what := "file"
-	if wantFolder {
-		what = "folder"
-	}
-	switch {
-	case strings.Contains(item.Path, "://"): // not quoted: it may hold a credential
-		x.warn(CodeMissingPath, file.path, item.Line, "a URL is not fetched: name a "+what)
-	case leaves:
+	if leaves {
 		x.warn(CodePathOutside, file.path, item.Line, fmt.Sprintf("%q lies outside the repository, and was not read", item.Path))
-	default:
+	} else {
 		x.warn(CodeMissingPath, file.path, item.Line, fmt.Sprintf("there is no %s %q", what, item.Path))
 	}
 	return node{}, false
