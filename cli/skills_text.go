@@ -14,16 +14,7 @@ import (
 
 // printResult prints what loads, and then what does not.
 func (t skillsTarget) printResult(p *term.Printer, r *skillres.Result) {
-	p.Linef("%s loads %s, %s and %s.", term.Bold(r.Profile),
-		term.Count(len(r.Skills), "skill"), term.Count(len(r.Rules), "rule"), term.Count(len(r.Hooks), "hook file"))
-	if len(r.NotSearched) > 0 {
-		var kinds []string
-		for _, kind := range r.NotSearched {
-			kinds = append(kinds, string(kind)+"s")
-		}
-		p.Linef("Its %s were not looked at.", strings.Join(kinds, " and "))
-	}
-
+	p.Linef("%s %s", term.Bold(r.Profile), skillsHeadline(r))
 	var skills, rules, hooks, plugins, leftOut term.Table
 	for _, s := range r.Skills {
 		skills.Row(term.Plain(s.Name), skillsOrigin(s.Origin), term.Dim(t.short(s.Dir)), term.Plain(skillsSummary(s.Description)))
@@ -50,6 +41,23 @@ func (t skillsTarget) printResult(p *term.Printer, r *skillres.Result) {
 	skillsSection(p, "Hooks", &hooks)
 	skillsSection(p, "Plugins", &plugins)
 	skillsSection(p, "Left out", &leftOut)
+}
+
+// skillsHeadline counts what loads, and names what was not looked at.
+func skillsHeadline(r *skillres.Result) string {
+	skills, rules := term.Count(len(r.Skills), "skill"), term.Count(len(r.Rules), "rule")
+	text := fmt.Sprintf("loads %s, %s and %s.", skills, rules, term.Count(len(r.Hooks), "hook file"))
+	if slices.Contains(r.NotSearched, skillres.KindHook) {
+		text = fmt.Sprintf("loads %s and %s.", skills, rules)
+	}
+	if len(r.NotSearched) == 0 {
+		return text
+	}
+	var kinds []string
+	for _, kind := range r.NotSearched {
+		kinds = append(kinds, string(kind)+"s")
+	}
+	return fmt.Sprintf("%s Its %s were not looked at.", text, strings.Join(kinds, " and "))
 }
 
 func (t skillsTarget) printExplanation(p *term.Printer, e *skillres.Explanation) {

@@ -1,7 +1,10 @@
 package skillres
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -23,7 +26,7 @@ func (r *Resolver) Collect(ctx context.Context, dirs ...string) (*Result, error)
 	for _, dir := range dirs {
 		dir = r.abs(dir)
 		if _, err := s.files.view.Lstat(dir); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot look for skills in %s: %w", dir, cmp.Or(errors.Unwrap(err), err))
 		}
 		if path.Base(dir) == skillFile {
 			dir = path.Dir(dir)

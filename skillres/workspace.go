@@ -27,7 +27,7 @@ func (s *scan) openWorkspace(name string) (workspace, error) {
 		return workspace{}, fmt.Errorf("open the workspace: %w", err)
 	}
 	if !info.IsDir() {
-		return workspace{}, fmt.Errorf("open the workspace: %s is not a folder", name)
+		return workspace{}, fmt.Errorf("%s is not a folder", name)
 	}
 	w := workspace{dir: dir, ancestors: s.ancestors(dir)}
 	if w.root, w.inRepo, err = s.repositoryTop(dir); err != nil {
