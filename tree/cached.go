@@ -172,7 +172,11 @@ func (c *cache) read(ctx context.Context, path string, n int64, whole bool) (*co
 			return nil, err
 		}
 		defer r.Close()
-		if got, err = readContent(r, max(n, minRead), whole); err != nil {
+		ahead := max(n, minRead)
+		if _, local := c.backend.(localFiles); local && !whole {
+			ahead = n // a second read is no round trip
+		}
+		if got, err = readContent(r, ahead, whole); err != nil {
 			return nil, err
 		}
 		c.keepContent(s, got)

@@ -15,7 +15,8 @@ const noBlock = unix.O_NONBLOCK
 // openFolder opens dir for listing. A folder that an os.Root opened costs one
 // system call for each of its entries; a copy of its descriptor does not.
 func openFolder(fsys fileSystem, dir string) (*os.File, error) {
-	f, err := fsys.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	// Without noBlock, package os spends four calls to set that mode and clear it.
+	f, err := fsys.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|noBlock, 0)
 	if _, rooted := fsys.(*os.Root); err != nil || !rooted {
 		return f, err
 	}

@@ -20,6 +20,9 @@ func Text(data []byte) string {
 	if strings.IndexByte(text, '\r') >= 0 {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	}
+	if utf8.ValidString(text) { // many times faster than the repair's own check
+		return text
+	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
