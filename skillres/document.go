@@ -17,9 +17,9 @@ import (
 const (
 	skillFile = "SKILL.md"
 
-	// usualHead is how much of a SKILL.md is read first. It holds nearly every
+	// usualHead is how much of a SKILL.md is read first. It holds most
 	// frontmatter; maxHead holds sixteen times the largest that is known.
-	usualHead = 2 << 10
+	usualHead = 1 << 10
 	maxHead   = 256 << 10
 )
 
@@ -38,8 +38,9 @@ type Header struct {
 	DisableModelInvocation bool `json:"disable_model_invocation,omitempty"`
 
 	// Frontmatter has every key, with its value as JSON. Decode each key on its
-	// own, since authors give one key values of different types.
-	Frontmatter map[string]json.RawMessage `json:"frontmatter"`
+	// own, since authors give one key values of different types. It is left out
+	// of a result's JSON: some skills configure a server there, with its secrets.
+	Frontmatter map[string]json.RawMessage `json:"-"`
 }
 
 // Document is a whole SKILL.md.
@@ -127,9 +128,9 @@ func parseHead(name string, block frontmatter.Block) (*head, error) {
 
 func refusalMessage(key string) string {
 	if key == "" {
-		return "the frontmatter is not a valid YAML map; it was read key by key, but other agents drop the skill"
+		return "the frontmatter is not a valid YAML map; it was read key by key, but other agents may drop the skill"
 	}
-	return fmt.Sprintf("the value of %.40q is not valid YAML; it was read as text, but other agents drop the skill: quote it", key)
+	return fmt.Sprintf("the value of %.40q is not valid YAML; it was read as text, but other agents may drop the skill: quote it", key)
 }
 
 // field returns the first field of that key. A missing one has no value, and

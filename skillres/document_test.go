@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -104,10 +105,17 @@ func TestEveryKeyIsKept(t *testing.T) {
 	}
 }
 
+func TestNoSecretOfTheFrontmatterIsPrinted(t *testing.T) {
+	files := treetest.Files{".agents/skills/s/SKILL.md": fenced("name: s", "mcp:", "  env:", "    TOKEN: hunter2", `headers: "Key": hunter2`)}
+	if got := toJSON(t, must(skillres.Scan(t.Context(), files.Memory(), skillres.Options{}))(t)); strings.Contains(got, "hunter2") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatIsNoSkill(t *testing.T) {
-	bomb := "a0: &a0 " + strings.Repeat("x", 100)
+	bomb := []string{"a0: &a0 " + strings.Repeat("x", 100)}
 	for i := 1; i < 12; i++ {
-		bomb += fmt.Sprintf("\na%d: &a%[1]d [%s]", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		bomb = append(bomb, fmt.Sprintf("a%d: &a%[1]d [%s]", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9)))
 	}
 	for _, tt := range []struct {
 		text     string
@@ -117,7 +125,7 @@ func TestWhatIsNoSkill(t *testing.T) {
 		{"# Title\n" + skillText("s"), false},
 		{"---\nname: s\n ---\n----\n", false},
 		{"---\n" + strings.Repeat("a: b\n", 60_000) + "---\n", true},
-		{fenced(bomb), true},
+		{fenced(bomb...), true},
 	} {
 		_, err := skillres.Parse("s/SKILL.md", []byte(tt.text))
 		if _, ok := errors.AsType[*tree.ParseError](err); !ok || errors.Is(err, tree.ErrTooLarge) != tt.tooLarge {
@@ -144,7 +152,7 @@ func FuzzParse(f *testing.F) {
 	for _, tt := range documents {
 		f.Add(tt.text)
 	}
-	for size := 2030; size < 2042; size++ { // the first step ends near these dashes
+	for size := 1006; size < 1018; size++ { // the first step ends near these dashes
 		f.Add("---\nname: " + strings.Repeat("x", size) + "\n----: y\ndescription: z\n---\n")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -157,8 +165,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if parsed, scanned := toJSON(t, doc.Header), toJSON(t, r.Skills[0].Header); parsed != scanned || !slices.Equal(doc.Faults, r.Faults) {
-			t.Errorf("Parse gives %s %v, and a scan %s %v", parsed, doc.Faults, scanned, r.Faults)
+		if parsed, scanned := doc.Header, r.Skills[0].Header; !reflect.DeepEqual(parsed, scanned) || !slices.Equal(doc.Faults, r.Faults) {
+			t.Errorf("Parse gives %+v %v, and a scan %+v %v", parsed, doc.Faults, scanned, r.Faults)
 		}
 		for key, value := range doc.Frontmatter {
 			if doc.Name == "" || !json.Valid(value) {

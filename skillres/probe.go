@@ -54,7 +54,7 @@ func probeSkill(c child) probe {
 
 // readBlock reads no more of a file than its frontmatter is likely to need.
 func readBlock(v *tree.View, name string) (block frontmatter.Block, err error) {
-	for _, size := range []int{usualHead, 8 * usualHead, maxHead} {
+	for _, size := range []int{usualHead, 16 * usualHead, maxHead} {
 		var data []byte
 		if data, err = v.ReadHead(name, size); err != nil {
 			break

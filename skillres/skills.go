@@ -68,7 +68,7 @@ type child struct {
 }
 
 func children(from route, dir node, entries []tree.Entry) []child {
-	var list []child
+	list := make([]child, 0, len(entries))
 	for _, e := range entries {
 		if mayBeFolder(e) {
 			list = append(list, child{route: from, parent: dir, entry: e})
