@@ -85,7 +85,10 @@ func (t skillsTarget) printExplanation(p *term.Printer, e *skillres.Explanation)
 		}
 	}
 	for _, f := range e.Faults {
-		faults.Row(skillsSeverity(f.Severity), term.Plain(t.place(f.Path, f.Line)+": "+f.Message))
+		told := slices.ContainsFunc(e.Candidates, func(c skillres.Candidate) bool { return c.Path == f.Path && c.Reason == f.Message })
+		if !told {
+			faults.Row(skillsSeverity(f.Severity), term.Plain(t.place(f.Path, f.Line)+": "+f.Message))
+		}
 	}
 	if len(e.Candidates) == 0 {
 		for _, c := range e.Searched {
