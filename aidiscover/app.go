@@ -33,7 +33,7 @@ type Location struct {
 	// absolute path; with neither that nor a default, there is no such location.
 	Path string
 
-	// OS limits the location to "linux", "darwin" or "windows". Empty is all.
+	// OS limits a location on a machine to "linux", "darwin" or "windows". Empty is all.
 	OS string
 
 	// Servers is the path of keys to the file's MCP servers, mostly
@@ -93,6 +93,9 @@ func (a App) check() error {
 	for _, l := range slices.Concat(a.System, a.Bundles) {
 		if start, _ := cutStart(l.Path); start == "" {
 			return fmt.Errorf("app %q: the system path %q starts with none of /, ~, {config} and ${NAME}", a.ID, l.Path)
+		}
+		if !slices.Contains([]string{"", "linux", "darwin", "windows"}, l.OS) {
+			return fmt.Errorf("app %q: the system %q is none of linux, darwin and windows", a.ID, l.OS)
 		}
 	}
 	for _, p := range a.Programs {

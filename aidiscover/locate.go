@@ -82,10 +82,12 @@ func (p *place) folder(start string) string {
 	return ""
 }
 
-// matches returns the paths in dir whose names match a pattern.
+// matches returns the paths in dir whose names match a pattern, in which only
+// "*" is special.
 func (p *place) matches(dir, pattern string) []string {
 	entries, err := p.view.List(dir)
 	p.failed(dir, err)
+	pattern = strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`).Replace(pattern)
 	var paths []string
 	for _, e := range entries {
 		if ok, _ := path.Match(pattern, e.Name); ok && e.Name != "node_modules" {

@@ -55,25 +55,29 @@ func (l Launch) Access(home string) (reach, text string) {
 		if privileged {
 			return "a privileged container", "--privileged"
 		}
-		for _, path := range paths {
-			if reach := reachOf(path, home); reach != "" {
-				return reach, path
+		for _, given := range paths {
+			if reach := reachOf(given.path, home); reach != "" {
+				return reach, given.text
 			}
 		}
 	}
 	return "", ""
 }
 
+// givenPath is a path, and the text of the command that gives it.
+type givenPath struct{ path, text string }
+
 // givenPaths returns the words of a command that may be paths on the machine.
 // For a container those are the sources of its mounts: the rest lie inside it.
-func givenPaths(argv []string) (paths []string, privileged bool) {
+func givenPaths(argv []string) (paths []givenPath, privileged bool) {
 	run := slices.Index(argv, "run")
 	if !isContainerTool(strings.ToLower(baseName(argv[0]))) || run < 0 {
 		for _, arg := range argv[1:] {
+			path := arg
 			if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
-				arg = value
+				path = value
 			}
-			paths = append(paths, arg)
+			paths = append(paths, givenPath{path, arg})
 		}
 		return paths, slices.Contains(argv, "--privileged")
 	}
@@ -83,13 +87,13 @@ func givenPaths(argv []string) (paths []string, privileged bool) {
 		case "--privileged":
 			privileged = flag.value != "false"
 		case "--use-api-socket":
-			paths = append(paths, "docker.sock")
+			paths = append(paths, givenPath{"docker.sock", flag.name})
 		case "-v", "--volume":
-			paths = append(paths, volumeSource(flag.value))
+			paths = append(paths, givenPath{volumeSource(flag.value), flag.value})
 		case "--mount":
 			for field := range strings.SplitSeq(flag.value, ",") {
 				if key, value, _ := strings.Cut(field, "="); key == "src" || key == "source" {
-					paths = append(paths, value)
+					paths = append(paths, givenPath{value, flag.value})
 				}
 			}
 		}
@@ -103,7 +107,7 @@ func volumeSource(volume string) string {
 	start := 0
 	if strings.HasPrefix(volume, "${") {
 		start = strings.IndexByte(volume, '}') + 1
-	} else if len(volume) > 2 && volume[1] == ':' && volume[0] != '/' && volume[0] != '~' && volume[0] != '.' {
+	} else if hasDrive(volume) {
 		start = 2
 	}
 	if end := strings.IndexByte(volume[start:], ':'); end >= 0 {

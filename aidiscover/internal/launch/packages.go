@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Package is something that a command fetches and runs.
@@ -225,7 +226,12 @@ func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "%3
 // isLocal reports whether spec names nothing, a file, or a variable.
 func isLocal(spec string) bool {
 	return spec == "" || strings.ContainsAny(spec[:1], `./\~$%{`) || strings.HasPrefix(spec, "file:") ||
-		len(spec) > 2 && spec[1] == ':' || strings.HasSuffix(spec, ".whl") && !strings.Contains(spec, "://")
+		hasDrive(spec) || strings.HasSuffix(spec, ".whl") && !strings.Contains(spec, "://")
+}
+
+// hasDrive reports whether s starts as an absolute path on Windows does.
+func hasDrive(s string) bool {
+	return len(s) > 2 && unicode.IsLetter(rune(s[0])) && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
 }
 
 func isSemver(version string) bool {

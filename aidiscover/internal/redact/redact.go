@@ -161,7 +161,9 @@ func unwrap(s string) (before, text, after string) {
 	end := max(start, len(strings.TrimRight(s, shell.Blanks)))
 	if end-start >= 2 && isQuote(s[start]) && s[end-1] == s[start] {
 		inner := s[start+1 : end-1]
-		if trimmed := strings.TrimSpace(inner); trimmed == inner && (!strings.Contains(inner, s[start:start+1]) || startsJSON(inner)) {
+		// With escapes inside, the quotes are a shell's, and only its rules can read them.
+		plain := !strings.Contains(inner, s[start:start+1]) && !strings.Contains(inner, `\\'`)
+		if strings.TrimSpace(inner) == inner && (plain || startsJSON(inner)) {
 			start, end = start+1, end-1
 		}
 	}

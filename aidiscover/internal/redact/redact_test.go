@@ -58,6 +58,7 @@ func TestCommandHides(t *testing.T) {
 		{"PowerShell", "pwsh¦-Command¦$env:A='x'; $env:B = 'y'; s", "pwsh¦-Command¦$env:A=█; $env:B = '█'; s"},
 		{"encoded PowerShell", "pwsh¦-EncodedCommand¦cwAgAA==", "pwsh¦-EncodedCommand¦█"},
 		{"line in a line", `sh¦-c¦bash -c 's --token x'`, `sh¦-c¦bash -c 's --token █'`},
+		{"line with escaped quotes", `sh¦-c¦"sh -c 'A='\\''one two'\\'' s'"`, `sh¦-c¦"sh -c 'A=█ s'"`},
 		{"line as the command", "npx s --token x", "npx s --token █"},
 		{"line that goes on in the arguments", "npx s --token¦hunter2", "npx s --token¦█"},
 		{"line after a test", `sh¦-c¦[ -f "$HOME/a" ] && s --token x`, `sh¦-c¦[ -f "$HOME/a" ] && s --token █`},

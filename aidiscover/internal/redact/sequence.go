@@ -53,7 +53,7 @@ func (c *cleaner) argument(s *sequence, word string) string {
 func (s *sequence) advance(word string) {
 	was := *s
 	_, word, _ = unwrap(word)
-	s.next, s.name, s.previous = ordinary, word, word
+	s.previous = word
 	s.setting = was.setting || strings.EqualFold(was.previous, "set") && strings.Contains(word, "=") && !strings.HasPrefix(word, "-")
 	s.pairs = was.pairs && word != "--" && word != "docker" || strings.Contains(word, "mcp-proxy")
 	if was.braces > 0 || opensJSON(word) {
@@ -62,25 +62,29 @@ func (s *sequence) advance(word string) {
 	if was.previous == "{" && !strings.Contains(mask(word), ":") {
 		s.braces = 0 // a shell's block
 	}
-	if was.next == flagValue && was.takesPair(word) {
-		s.next = value
-		return
-	}
+	s.next, s.name = was.after(word)
+}
+
+// after returns the role of what follows word, and the name that it belongs to.
+func (s sequence) after(word string) (role, string) {
 	flag, joined, isJoined := strings.Cut(word, "=")
 	switch name := strings.TrimRight(word, ":="); {
+	case s.next == flagValue && s.takesPair(word):
+		return value, word
 	case shell.IsLineFlag(word):
-		s.next = shellLine
+		return shellLine, word
 	case word == "=":
-		s.next, s.name = value, was.previous
-	case isScheme(word) && (was.expectsSecret() || strings.EqualFold(word, "bearer") || word == "Basic"), endsInScheme(word):
-		s.next, s.name = value, "token"
+		return value, s.previous
+	case isScheme(word) && (s.expectsSecret() || strings.EqualFold(word, "bearer") || word == "Basic"), endsInScheme(word):
+		return value, "token"
 	case isFlag(word):
-		s.next = flagValue
+		return flagValue, word
 	case isJoined && isFlag(flag) && (sequence{name: flag}).takesPair(joined):
-		s.next, s.name = value, joined
+		return value, joined
 	case name != word && len(name) < 64 && (isSecretName(name) || strings.HasPrefix(name, "$env:")):
-		s.next, s.name = value, name
+		return value, name
 	}
+	return ordinary, word
 }
 
 // expectsSecret reports whether the next word is the value of a secret.
