@@ -47,7 +47,7 @@ func (a *app) aiDiscover(c *urfave.Context) error {
 	if err := aiCheckFlags(c); err != nil {
 		return err
 	}
-	result, err := aiScan(c)
+	result, home, err := aiScan(c)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (a *app) aiDiscover(c *urfave.Context) error {
 	case c.String("format") == "cyclonedx":
 		err = a.stdout.JSON(json.RawMessage(result.CycloneDX()))
 	default:
-		aiPrint(a.stdout, result)
+		aiPrint(a.stdout, result, home)
 	}
 	a.warn(result.Warnings)
 	if err == nil && c.Bool("check") && len(result.Risks) > 0 {
@@ -90,41 +90,41 @@ func aiCheckFlags(c *urfave.Context) error {
 	return nil
 }
 
-func aiScan(c *urfave.Context) (*aidiscover.Result, error) {
+// aiScan scans what the flags name. It also returns the machine's home, if any.
+func aiScan(c *urfave.Context) (result *aidiscover.Result, home string, err error) {
 	opts := aidiscover.Options{NoExec: c.Bool("no-exec")}
 	if c.String("scope") != "system" {
 		project, err := openSource(c)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		defer project.close()
 		if c.String("scope") == "project" {
-			return aidiscover.Scan(c.Context, project.tree, opts)
+			result, err = aidiscover.Scan(c.Context, project.tree, opts)
+			return result, "", err
 		}
 		opts.Project = project.tree
 	}
-	dir, err := filepath.Abs(c.String("C"))
-	if err != nil {
-		return nil, err
+	if opts.ProjectDir, err = filepath.Abs(c.String("C")); err != nil {
+		return nil, "", err
 	}
-	if !c.IsSet("root") {
-		opts.ProjectDir = dir
-		return aidiscover.ScanHost(c.Context, tree.LocalHost(), opts)
+	host := tree.LocalHost()
+	if c.IsSet("root") {
+		root, err := tree.OpenDisk(c.String("root"))
+		if pe, ok := errors.AsType[*fs.PathError](err); ok {
+			err = fmt.Errorf("cannot open the folder %s: %w; name another with --root", c.String("root"), pe.Err)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		defer root.Close()
+		if host, err = tree.NewHost(root, tree.HostOptions{OS: c.String("os"), Home: c.String("home")}); err != nil {
+			return nil, "", usagef(c, "--home is a path inside --root, such as /home/me: %s", err)
+		}
+		opts.ProjectDir = aiPathInside(root, opts.ProjectDir)
 	}
-	root, err := tree.OpenDisk(c.String("root"))
-	if pe, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot open the folder %s: %w; name another with --root", c.String("root"), pe.Err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	host, err := tree.NewHost(root, tree.HostOptions{OS: c.String("os"), Home: c.String("home")})
-	if err != nil {
-		return nil, usagef(c, "--home is a path inside --root, such as /home/me: %s", err)
-	}
-	opts.ProjectDir = aiPathInside(root, dir)
-	return aidiscover.ScanHost(c.Context, host, opts)
+	result, err = aidiscover.ScanHost(c.Context, host, opts)
+	return result, host.Home(), err
 }
 
 // aiPathInside returns the path that dir has on the machine at root, or "".

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -174,6 +176,21 @@ func TestAINoFormatShowsASecret(t *testing.T) {
 		aiCheckPieces(t, text, p.pieces)
 	}
 	t.Logf("%d pieces of secrets in %d servers", len(p.pieces), len(servers))
+}
+
+func TestAIReportIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no mode")
+	}
+	dir := treetest.Files{"old.json": "{}"}.Write(t)
+	for _, name := range []string{"new.json", "old.json"} {
+		report := filepath.Join(dir, name)
+		args := []string{"treewise", "ai", "discover", "--scope", "project", "-C", dir, "--report-json", report}
+		code := cli.Run(t.Context(), args, nil, io.Discard, io.Discard)
+		if info, err := os.Stat(report); code != 0 || err != nil || info.Mode() != 0o600 {
+			t.Errorf("%s: exit code %d, and %v (%v)", name, code, info, err)
+		}
+	}
 }
 
 // aiCheckPieces fails if text has half of any piece, whatever its case.

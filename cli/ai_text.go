@@ -10,7 +10,7 @@ import (
 )
 
 // aiPrint prints an inventory as a table, and then its risks.
-func aiPrint(p *term.Printer, result *aidiscover.Result) {
+func aiPrint(p *term.Printer, result *aidiscover.Result, home string) {
 	if len(result.Tools) == 0 {
 		p.Linef("No AI tools found.")
 		return
@@ -19,7 +19,7 @@ func aiPrint(p *term.Printer, result *aidiscover.Result) {
 	tools.Row(term.Bold("TYPE"), term.Bold("NAME"), term.Bold("APP"), term.Bold("SCOPE"), term.Bold("PATH"), term.Bold("DETAIL"))
 	for _, t := range result.Tools {
 		tools.Row(term.Plain(string(t.Type)), term.Plain(t.Name), term.Plain(t.App), term.Plain(string(t.Scope)),
-			term.Dim(aiPlace(t.Path, t.Line)), term.Plain(aiDetail(t)))
+			term.Dim(aiPlace(t.Path, t.Line, home)), term.Plain(aiDetail(t)))
 	}
 	p.Table(&tools)
 	if len(result.Risks) == 0 {
@@ -36,12 +36,16 @@ func aiPrint(p *term.Printer, result *aidiscover.Result) {
 		case aidiscover.SeverityLow:
 			paint = term.Dim
 		}
-		risks.Row(paint(string(r.Severity)), term.Plain(string(r.Flag)), term.Dim(aiPlace(r.Path, r.Line)), term.Plain(r.Message))
+		risks.Row(paint(string(r.Severity)), term.Plain(string(r.Flag)), term.Dim(aiPlace(r.Path, r.Line, home)), term.Plain(r.Message))
 	}
 	p.Table(&risks)
 }
 
-func aiPlace(path string, line int) string {
+// aiPlace spells a path and a line, with "~" for the home.
+func aiPlace(path string, line int, home string) string {
+	if inHome, ok := strings.CutPrefix(path, home+"/"); ok && home != "" {
+		path = "~/" + inHome
+	}
 	if line == 0 {
 		return path
 	}
