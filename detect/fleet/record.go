@@ -1,0 +1,143 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"iter"
+	"path"
+	"strings"
+
+	"github.com/treewise/treewise/detect"
+	"github.com/treewise/treewise/detect/internal/imageref"
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
+)
+
+// Record is what a sweep keeps of one repository. It is all that [Summarize]
+// needs, so the records of several machines can be put together.
+type Record struct {
+	Repo  string `json:"repo"`            // its full name
+	Error string `json:"error,omitempty"` // why it is broken; then the rest is empty
+
+	Stack   detect.Stack    `json:"stack,omitempty"`
+	Images  []Image         `json:"images"`
+	Deploy  *detect.Deploy  `json:"deploy,omitempty"`
+	Publish *detect.Publish `json:"publish,omitempty"`
+
+	ConfigFile    string `json:"configFile,omitempty"` // the path of its hanzo.yml
+	NeedsConfig   bool   `json:"needsConfig"`          // that file says something that is not derived
+	WorkflowFiles int    `json:"workflowFiles"`
+
+	Warnings []tree.Warning `json:"warnings"` // of detect, with paths in the repository
+}
+
+// Image is one build of a repository.
+type Image struct {
+	Name       string   `json:"name"`
+	Image      string   `json:"image"`
+	Dockerfile string   `json:"dockerfile"`
+	Context    string   `json:"context"`
+	Push       bool     `json:"push"`
+	Needs      []string `json:"needs"`
+	Bases      []Base   `json:"bases"`
+}
+
+// Base is an image that a Dockerfile uses in FROM or COPY --from.
+type Base struct {
+	Image string `json:"image"` // with no tag or digest
+	Line  int    `json:"line"`  // of its first use
+}
+
+// Records yields the record of each repository, in order, while it reads the
+// next ones. Its memory does not grow with the fleet. It yields an error, and no
+// more, only if the shard is out of range or ctx ends.
+func Records(ctx context.Context, repos []Repo, opts Options) iter.Seq2[Record, error] {
+	return each(ctx, repos, opts, func(ctx context.Context, r Repo) Record {
+		record, err := with(ctx, r, func(t tree.RepoTree) (Record, error) {
+			record, _, err := scan(ctx, tree.Cached(t), r, opts)
+			return record, err
+		})
+		if err != nil {
+			return brokenRecord(r, err)
+		}
+		return record
+	})
+}
+
+func brokenRecord(r Repo, err error) Record {
+	return Record{Repo: r.FullName(), Error: err.Error(), Images: []Image{}, Warnings: []tree.Warning{}}
+}
+
+func scan(ctx context.Context, t tree.RepoTree, r Repo, opts Options) (Record, *detect.Result, error) {
+	result, err := detect.Scan(ctx, t, opts.forRepo(r))
+	if err != nil {
+		return Record{}, nil, err
+	}
+	record := Record{
+		Repo:     r.FullName(),
+		Stack:    result.Stack,
+		Images:   make([]Image, len(result.Config.Builds)),
+		Deploy:   result.Config.Deploy,
+		Publish:  result.Config.Publish,
+		Warnings: result.Warnings,
+	}
+	for i, b := range result.Config.Builds {
+		file, _ := result.Dockerfile(b.Dockerfile)
+		record.Images[i] = Image{b.Name, b.Image, b.Dockerfile, b.Context, b.Push, append([]string{}, b.Needs...), bases(file)}
+	}
+	if result.Declared != nil {
+		record.ConfigFile = result.Declared.Path
+		record.NeedsConfig = len(detect.Irreducible(result.Derived.Config, result.Declared)) > 0
+	}
+	record.WorkflowFiles, err = countWorkflows(tree.NewView(ctx, t))
+	return record, result, err
+}
+
+func bases(file detect.Dockerfile) []Base {
+	found, seen := []Base{}, map[string]bool{}
+	for _, use := range file.Images {
+		if image := imageref.Bare(use.Ref); !seen[image] && !strings.Contains(image, "${") {
+			// A copy, or the record would keep the whole Dockerfile in memory.
+			found, seen[image] = append(found, Base{strings.Clone(image), use.Line}), true
+		}
+	}
+	return found
+}
+
+func countWorkflows(v *tree.View) (int, error) {
+	count := 0
+	for _, forge := range []string{".github", ".gitea", ".forgejo", ".hanzo"} {
+		entries, err := v.List(forge + "/workflows")
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !tree.IsBadFile(err) {
+			return 0, err
+		}
+		for _, e := range entries {
+			if ext := path.Ext(e.Name); !e.Type.IsDir() && (ext == ".yml" || ext == ".yaml") {
+				count++
+			}
+		}
+	}
+	return count, nil
+}
+
+// ParseRecords reads records that were written as JSON, one to a line. A line
+// that is anything else, as the last one of a shard that was cut short is, gives
+// a [tree.ParseError].
+func ParseRecords(data []byte) ([]Record, error) {
+	records, number := []Record{}, 0
+	for line := range strings.Lines(decode.Text(data)) {
+		number++
+		// Each of the files that were joined may start with a byte-order mark.
+		if line = strings.Trim(line, "\ufeff \t\n"); line == "" {
+			continue
+		}
+		record := Record{Images: []Image{}, Warnings: []tree.Warning{}}
+		if json.Unmarshal([]byte(line), &record) != nil || record.Repo == "" {
+			return nil, &tree.ParseError{Line: number, Message: "not a line that 'sweep --shard' wrote"}
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
