@@ -26,7 +26,8 @@ func (a *app) detectCommand() *urfave.Command {
 			&urfave.StringFlag{Name: "since", Usage: "list only the builds whose inputs changed since the git revision `REV`"},
 			&urfave.BoolFlag{Name: "explain", Usage: "say where each value comes from"},
 		),
-		Action: a.detect,
+		Action:      a.detect,
+		Subcommands: a.detectSubcommands(),
 	}
 }
 
