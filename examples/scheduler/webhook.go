@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"strings"
+
+	"github.com/treewise/treewise/detect"
+)
+
+// maxPayload is the size of the largest webhook that is read.
+const maxPayload = 25 << 20
+
+// scheduler answers push webhooks.
+type scheduler struct {
+	forge  forge
+	secret []byte
+	queue  *log.Logger // takes one line of JSON for each push
+	errors *log.Logger
+}
+
+// push is the part of a push event that matters here.
+type push struct {
+	Ref        string `json:"ref"`
+	After      string `json:"after"`
+	Repository struct {
+		Name          string `json:"name"`
+		DefaultBranch string `json:"default_branch"`
+		Owner         struct {
+			Login string `json:"login"`
+		} `json:"owner"`
+	} `json:"repository"`
+}
+
+func (p push) repo() string { return p.Repository.Owner.Login + "/" + p.Repository.Name }
+
+func (s *scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
+	var p push
+	switch {
+	case err != nil:
+		s.refuse(w, http.StatusBadRequest, err)
+	case !s.signed(body, r.Header.Get("X-Gitea-Signature")):
+		s.refuse(w, http.StatusUnauthorized, errors.New("the webhook's signature is wrong"))
+	case r.Header.Get("X-Gitea-Event") != "push":
+		w.WriteHeader(http.StatusNoContent)
+	case json.Unmarshal(body, &p) != nil || p.After == "":
+		s.refuse(w, http.StatusBadRequest, errors.New("the webhook is not a push event"))
+	case strings.Trim(p.After, "0") == "": // the branch was deleted
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		// The forge stops waiting after a few seconds. The push is still to be built.
+		s.schedule(context.WithoutCancel(r.Context()), w, p)
+	}
+}
+
+func (s *scheduler) signed(body []byte, signature string) bool {
+	mac := hmac.New(sha256.New, s.secret)
+	mac.Write(body)
+	given, err := hex.DecodeString(signature)
+	return err == nil && hmac.Equal(given, mac.Sum(nil))
+}
+
+func (s *scheduler) schedule(ctx context.Context, w http.ResponseWriter, p push) {
+	repo := p.Repository
+	result, err := detect.Scan(ctx, commitTree{s.forge, repo.Owner.Login, repo.Name, p.After}, detect.Options{
+		Org:           repo.Owner.Login,
+		Repo:          repo.Name,
+		DefaultBranch: repo.DefaultBranch,
+		Mode:          detect.ModeFallback,
+	})
+	if err != nil {
+		status := http.StatusBadGateway // a failed read: send the webhook again
+		if _, wrong := errors.AsType[*detect.ConfigError](err); wrong {
+			status = http.StatusUnprocessableEntity // a wrong hanzo.yml: only a commit helps
+		}
+		s.refuse(w, status, fmt.Errorf("%s@%s: %w", p.repo(), p.After, err))
+		return
+	}
+	line, err := json.Marshal(newPlan(p, result))
+	if err != nil {
+		s.refuse(w, http.StatusInternalServerError, err)
+		return
+	}
+	s.queue.Printf("%s", line)
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, "%s\n", line)
+}
+
+func (s *scheduler) refuse(w http.ResponseWriter, status int, err error) {
+	s.errors.Printf("%d %q", status, err)
+	http.Error(w, err.Error(), status)
+}
