@@ -5,16 +5,12 @@ import urfave "github.com/urfave/cli/v2"
 // commands returns the commands, in the order of the help.
 func (a *app) commands() []*urfave.Command {
 	return []*urfave.Command{
-		// scan
-
+		a.scanCommand(),
+		a.diffCommand(),
 		a.discoverCommand(),
-
 		a.detectCommand(),
-
 		a.aiCommand(),
-
 		a.skillsCommand(),
-
 		a.tidyCommand(),
 	}
 }

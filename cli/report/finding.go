@@ -1,0 +1,111 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+)
+
+// Finding is something that no concern can see alone.
+type Finding struct {
+	Code     Code       `json:"code"`
+	Subject  string     `json:"subject"`  // what it is about; see each code
+	Message  string     `json:"message"`  // a sentence for people
+	Evidence []Evidence `json:"evidence"` // never empty; the place to look at comes first
+}
+
+// Code is the kind of a [Finding].
+type Code string
+
+// The codes.
+const (
+	// CodeImageVersion is an image that is built on another version of a runtime
+	// than its own folder states. The subject is the image. It is a conflict.
+	CodeImageVersion Code = "image_version"
+
+	// CodeMissingProgram is a program that MCP servers need and the toolchain
+	// lacks. The subject is the program.
+	CodeMissingProgram Code = "missing_program"
+
+	// CodeUnseenSkills is an agent that the repository is set up for, and that
+	// does not find skills which another loads. The subject is the agent's name.
+	CodeUnseenSkills Code = "unseen_skills"
+)
+
+// Evidence is a place in a file.
+type Evidence struct {
+	Path string `json:"path"`
+	Line int    `json:"line,omitempty"`
+}
+
+// String returns the place as "path:line".
+func (e Evidence) String() string {
+	if e.Line == 0 {
+		return e.Path
+	}
+	return e.Path + ":" + strconv.Itoa(e.Line)
+}
+
+func (r *Result) findings() []Finding {
+	found := []Finding{}
+	if r.Discover != nil && r.Detect != nil {
+		found = append(found, imageVersions(r.Discover, r.Detect)...)
+	}
+	if r.Discover != nil && r.AIDiscover != nil {
+		found = append(found, missingPrograms(r.Discover, r.AIDiscover)...)
+	}
+	for _, agent := range r.Agents {
+		if f, ok := r.unseenSkills(agent); ok {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// unseenSkills compares by name: a copy of a skill for each agent is no gap.
+func (r *Result) unseenSkills(agent Agent) (Finding, bool) {
+	seen := map[string]bool{} // names and real paths
+	for _, s := range agent.Skillres.Skills {
+		seen[s.Name], seen[s.RealPath] = true, true
+	}
+	f := Finding{Code: CodeUnseenSkills, Subject: agent.Name}
+	var names, folders []string
+	for _, other := range r.loaded() {
+		for _, s := range other.Skills {
+			if seen[s.Name] || seen[s.RealPath] {
+				continue
+			}
+			seen[s.Name], seen[s.RealPath] = true, true
+			names = append(names, s.Name)
+			f.Evidence = append(f.Evidence, Evidence{s.Path, s.Line})
+			if folder := path.Dir(s.Dir); !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return Finding{}, false
+	}
+	f.Message = fmt.Sprintf("%s does not see the %s %s, in %s", agent.Name, plural(len(names), "skill"), some(names), some(folders))
+	return f, true
+}
+
+// some names the first few of items, and counts the rest.
+func some(items []string) string {
+	const most = 3
+	switch n := len(items); {
+	case n > most:
+		return fmt.Sprintf("%s and %d more", list(items[:most]), n-most)
+	case n > 1:
+		return list(items[:n-1]) + " and " + items[n-1]
+	}
+	return list(items)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}

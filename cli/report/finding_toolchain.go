@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/treewise/treewise/aidiscover"
+	"github.com/treewise/treewise/detect"
+	"github.com/treewise/treewise/discover"
+)
+
+func imageVersions(tools *discover.Result, images *detect.Result) []Finding {
+	byFolder := map[string][]discover.Detection{}
+	for _, d := range tools.Detections {
+		if d.Kind != discover.KindNone {
+			byFolder[d.Dir] = append(byFolder[d.Dir], d)
+		}
+	}
+	var found []Finding
+	for _, b := range images.Config.Builds {
+		stated := ownVersions(b, byFolder)
+		for _, base := range baseImages(images, b) {
+			i := slices.IndexFunc(stated, func(d discover.Detection) bool { return d.ConflictsWithImage(base.Ref) })
+			if i < 0 {
+				continue
+			}
+			d := stated[i]
+			from, source := Evidence{b.Dockerfile, base.Line}, Evidence{d.Source, d.Line}
+			if d.Dir == "." && slices.ContainsFunc(tools.Conflicts, func(c discover.Conflict) bool { return opposes(c, from) }) {
+				continue // at the root, that is the toolchain's own conflict
+			}
+			found = append(found, Finding{
+				Code: CodeImageVersion, Subject: b.Image, Evidence: []Evidence{from, source},
+				Message: fmt.Sprintf("%s builds on %s, but %s asks for %s %s", from, base.Ref, source, d.Tool, versionOf(d)),
+			})
+		}
+	}
+	return found
+}
+
+// ownVersions returns the versions that the folder of a build states: that of
+// its Dockerfile, then its context. The root of a monorepo is no service's own.
+func ownVersions(b detect.Build, byFolder map[string][]discover.Detection) []discover.Detection {
+	stated := slices.Clone(byFolder[path.Dir(b.Dockerfile)])
+	if b.Context == "." {
+		return stated
+	}
+	for _, d := range byFolder[b.Context] {
+		if !slices.ContainsFunc(stated, func(nearer discover.Detection) bool { return nearer.Tool == d.Tool }) {
+			stated = append(stated, d)
+		}
+	}
+	return stated
+}
+
+// opposes reports whether the second side of c is at that place.
+func opposes(c discover.Conflict, at Evidence) bool {
+	side := c.Evidence[1]
+	return at == Evidence{side.Path, side.Line}
+}
+
+// versionOf returns the pin or the range of d, or "".
+func versionOf(d discover.Detection) string { return cmp.Or(d.Constraint, string(d.Version)) }
+
+// launchers gives, for each program that starts MCP servers, the tools that
+// bring it. Any other program may be anything, so nothing is said of it.
+var launchers = map[string][]string{
+	"npx": {"node"}, "npm": {"node"}, "node": {"node"},
+	"pnpm": {"pnpm"}, "pnpx": {"pnpm"}, "yarn": {"yarn"},
+	"bun": {"bun"}, "bunx": {"bun"}, "deno": {"deno"},
+	"uv": {"uv"}, "uvx": {"uv"}, "pipx": {"pipx"}, "poetry": {"poetry"},
+	"python": {"python", "uv"}, "python3": {"python", "uv"},
+	"docker": {"docker", "docker-compose"}, "podman": {"podman"},
+	"go": {"go"}, "cargo": {"rust"}, "java": {"java"}, "ruby": {"ruby"}, "php": {"php"},
+	"dotnet": {"dotnet"}, "dnx": {"dotnet"}, "dart": {"dart", "flutter"},
+}
+
+func missingPrograms(tools *discover.Result, ai *aidiscover.Result) []Finding {
+	var found []Finding
+	servers := map[string][]string{} // by program
+	for _, t := range ai.Tools {
+		if t.Server == nil || t.Disabled() {
+			continue
+		}
+		program := t.Server.Program
+		if len(launchers[program]) == 0 || slices.ContainsFunc(launchers[program], tools.Has) {
+			continue
+		}
+		i := slices.IndexFunc(found, func(f Finding) bool { return f.Subject == program })
+		if i < 0 {
+			i, found = len(found), append(found, Finding{Code: CodeMissingProgram, Subject: program})
+		}
+		found[i].Evidence = append(found[i].Evidence, Evidence{t.Path, t.Line})
+		if !slices.Contains(servers[program], t.Name) {
+			servers[program] = append(servers[program], t.Name)
+		}
+	}
+	for i, f := range found {
+		names := servers[f.Subject]
+		found[i].Message = fmt.Sprintf("%s starts the MCP %s %s, but the toolchain has no %s",
+			f.Subject, plural(len(names), "server"), some(names), launchers[f.Subject][0])
+	}
+	return found
+}

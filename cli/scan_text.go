@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"github.com/treewise/treewise/cli/internal/term"
+	"github.com/treewise/treewise/cli/report"
+	"github.com/treewise/treewise/tree"
+)
+
+// How much of a list fits the one screen.
+const (
+	maxRows      = 8  // of answers
+	maxFaultRows = 4  // of conflicts, risks, errors, findings or warnings
+	maxCell      = 72 // columns
+)
+
+// screen prints the result of a scan.
+type screen struct {
+	*term.Printer
+	*report.Result
+	problems report.Problems
+	place    string // the flags that make another command read the same tree
+	spaced   bool   // whether a blank line must follow the last section
+}
+
+func (a *app) printScan(c *urfave.Context, r *report.Result) {
+	s := &screen{Printer: a.stdout, Result: r, problems: r.Problems()}
+	for _, flag := range []string{"C", "rev"} {
+		if c.IsSet(flag) {
+			s.place += " " + dashed(flag) + " " + shellWord(c.String(flag))
+		}
+	}
+	for _, section := range []struct {
+		title   string
+		concern report.Concern
+		rows    func(*rows) (none string)
+	}{
+		{"Toolchain", report.ConcernDiscover, s.toolchain},
+		{"Images", report.ConcernDetect, s.images},
+		{"AI tools", report.ConcernAIDiscover, s.aiTools},
+		{"Skills and rules", report.ConcernSkillres, s.skills},
+		{"Docs", report.ConcernTidy, s.docs},
+	} {
+		var body rows
+		if i := slices.IndexFunc(r.Failures, func(f report.Failure) bool { return f.Concern == section.concern }); i >= 0 {
+			s.section(section.title, term.Red("failed: "+r.Failures[i].Message), nil)
+		} else {
+			summary := section.rows(&body)
+			s.section(section.title, term.Plain(summary), body)
+		}
+	}
+	if len(r.Findings) > 0 {
+		var body rows
+		s.findings(&body)
+		s.section("Findings", term.Plain(""), body)
+	}
+	if c.Bool("check") && len(r.Failures) == 0 {
+		s.verdict()
+	}
+
+	warnings := s.otherWarnings()
+	a.warn(warnings[:shown(len(warnings), maxFaultRows)])
+	if more := len(warnings) - shown(len(warnings), maxFaultRows); more > 0 {
+		a.note("%s", term.Dim(s.more(more, "warning", "scan --format json")))
+	}
+}
+
+// rows are the tables of a section, each with columns of its own.
+type rows []*term.Table
+
+// list adds a table of the first few items, and a line that counts the rest.
+func list[T any](body *rows, items []T, limit int, more func(n int) string, row func(T) []term.Text) {
+	n := shown(len(items), limit)
+	if n == 0 {
+		return
+	}
+	table := &term.Table{Indent: 2}
+	for _, item := range items[:n] {
+		table.Row(row(item)...)
+	}
+	*body = append(*body, table)
+	if n < len(items) {
+		body.line(term.Dim(more(len(items) - n)))
+	}
+}
+
+// shown returns how many of n items to show: one more takes no more room than
+// saying that there is one.
+func shown(n, limit int) int {
+	if n <= limit+1 {
+		return n
+	}
+	return limit
+}
+
+func (body *rows) line(cells ...term.Text) {
+	table := &term.Table{Indent: 2}
+	table.Row(cells...)
+	*body = append(*body, table)
+}
+
+// section prints a title and its rows. One with no rows takes one line.
+func (s *screen) section(title string, summary term.Text, body rows) {
+	if s.spaced || len(body) > 0 && title != "Toolchain" {
+		s.Blank()
+	}
+	if summary == term.Plain("") {
+		s.Linef("%s", term.Bold(title))
+	} else {
+		s.Linef("%s %s", term.Bold(title+":"), summary)
+	}
+	for _, table := range body {
+		s.Table(table)
+	}
+	s.spaced = len(body) > 0
+}
+
+// command returns the command line that runs name on the same tree.
+func (s *screen) command(name string) string { return "treewise " + name + s.place }
+
+func (s *screen) more(n int, noun, command string) string {
+	return fmt.Sprintf("… and %s: %s", term.Count(n, "more "+noun), s.command(command))
+}
+
+// rest returns the last argument but one of [list].
+func (s *screen) rest(noun, command string) func(int) string {
+	return func(n int) string { return s.more(n, noun, command) }
+}
+
+func (s *screen) findings(body *rows) {
+	list(body, s.Findings, maxFaultRows, s.rest("finding", "scan --format json"), func(f report.Finding) []term.Text {
+		if f.Code == report.CodeImageVersion {
+			return []term.Text{term.Red("conflict"), term.Plain(f.Message)}
+		}
+		return []term.Text{term.Yellow("note"), term.Plain(f.Message)}
+	})
+}
+
+func (s *screen) verdict() {
+	p := s.problems
+	var counts []string
+	for _, kind := range []struct {
+		n    int
+		noun string
+	}{
+		{len(p.Conflicts) + len(p.ImageVersions), "conflict"},
+		{len(p.Risks), "risk"},
+		{len(p.SkillErrors), "skill error"},
+		{len(p.UntidyFiles), "untidy file"},
+	} {
+		if kind.n > 0 {
+			counts = append(counts, term.Count(kind.n, kind.noun))
+		}
+	}
+	s.Blank()
+	if len(counts) == 0 {
+		s.Linef("%s", term.Green("The check passes."))
+	} else {
+		s.Linef("%s %s.", term.Red("The check fails:"), strings.Join(counts, ", "))
+	}
+}
+
+// otherWarnings returns the warnings that no section stands for.
+func (s *screen) otherWarnings() []tree.Warning {
+	told := map[tree.Warning]bool{}
+	for _, agent := range s.agents() {
+		for _, w := range agent.Skillres.Warnings {
+			told[w] = w.Code != tree.CodeUnreadable // each is also an error of the skills
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Warnings), func(w tree.Warning) bool { return told[w] })
+}
+
+// some joins as many names as fit a cell, and counts the rest.
+func some(names []string) string {
+	var text string
+	for i, name := range names {
+		if i == 0 {
+			text = clip(name)
+		} else if text += ", "; len(text)+len(name) <= maxCell {
+			text += name
+		} else {
+			return fmt.Sprintf("%sand %d more", text, len(names)-i)
+		}
+	}
+	return text
+}
+
+func clip(text string) string {
+	if runes := []rune(text); len(runes) > maxCell {
+		return string(runes[:maxCell-1]) + "…"
+	}
+	return text
+}
+
+// shellWord quotes word for a shell, if it needs that.
+func shellWord(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@=,"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func place(path string, line int) string { return report.Evidence{Path: path, Line: line}.String() }
