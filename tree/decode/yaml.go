@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -93,6 +94,7 @@ func parseYAML(source string, linesAbove int) (doc *Node, err error) {
 			doc, err = nil, malformed(linesAbove+1, 0, "not valid YAML")
 		}
 	}()
+	source, hidden := hideTabs(source)
 	tokens := lexer.Tokenize(source)
 	if err := checkYAMLTokens(tokens, linesAbove); err != nil {
 		return nil, err
@@ -108,9 +110,25 @@ func parseYAML(source string, linesAbove int) (doc *Node, err error) {
 	if len(file.Docs) == 0 || file.Docs[0].Body == nil {
 		return nil, nil
 	}
-	r := yamlReader{linesAbove: linesAbove, anchors: map[string]anchor{}}
+	r := yamlReader{linesAbove: linesAbove, hiddenTabs: hidden, anchors: map[string]anchor{}}
 	if doc, err = r.node(file.Docs[0].Body, 0); err != nil {
 		return nil, err
 	}
 	return doc, nil
+}
+
+// tabStandIn is a character that Unicode keeps for a program's own use.
+const tabStandIn = "\ufdd0"
+
+var quotedOnOneLine = regexp.MustCompile(`"(?:[^"\\\n]|\\[^\t\n])*"`)
+
+// hideTabs replaces each tab between double quotes, after which the lexer would
+// skip text. It reports whether the strings must have their tabs put back.
+func hideTabs(source string) (string, bool) {
+	if !strings.Contains(source, "\t") || strings.Contains(source, tabStandIn) {
+		return source, false
+	}
+	return quotedOnOneLine.ReplaceAllStringFunc(source, func(quoted string) string {
+		return strings.ReplaceAll(quoted, "\t", tabStandIn)
+	}), true
 }

@@ -1,11 +1,16 @@
 package decode
 
-import "github.com/goccy/go-yaml/ast"
+import (
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+)
 
 // yamlReader turns a syntax tree into nodes. It counts and measures them as if
 // aliases were expanded, since whoever walks the result does expand them.
 type yamlReader struct {
 	linesAbove int
+	hiddenTabs bool
 	anchors    map[string]anchor
 	nodes      int
 	deepest    int
@@ -72,6 +77,9 @@ func (r *yamlReader) node(source ast.Node, depth int) (*Node, error) {
 		return n, r.sequence(n, source.Values, depth+1)
 	case *ast.StringNode:
 		n.Kind, n.Text = String, source.Value
+		if r.hiddenTabs {
+			n.Text = strings.ReplaceAll(n.Text, tabStandIn, "\t")
+		}
 	case *ast.BoolNode:
 		n.Kind, n.Text = Bool, source.GetToken().Value
 	case *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode:
