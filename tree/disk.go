@@ -16,7 +16,7 @@ import (
 // Disk is a folder on disk. No read or write leaves it, even if its links
 // change meanwhile. It holds no cache, so a new [View] sees it as it is then.
 //
-// It is a [RepoTree], an [Ignorer] and an [edit.Writer].
+// It is a [RepoTree], an [Ignorer], a [PermReader] and an [edit.Writer].
 type Disk struct {
 	root *os.Root
 	dir  string

@@ -23,7 +23,8 @@ import (
 // every error, even [fs.ErrNotExist], for a failed read.
 //
 // A RepoTree must be safe for concurrent use. It may also be a [BatchLister],
-// an [Ignorer] or an [Identifier]. Package treetest checks an implementation.
+// an [Ignorer], an [Identifier] or a [PermReader]. Package treetest checks an
+// implementation.
 type RepoTree interface {
 	// List returns all the entries of a folder, in any order, or an error.
 	// The caller does not change the slice.

@@ -16,9 +16,10 @@ var errBadFolder = errors.New("the commit holds a folder that git would refuse t
 
 // object is an entry of a folder.
 type object struct {
-	typ       fs.FileMode
-	id        string // raw
-	submodule bool
+	typ        fs.FileMode
+	id         string // raw
+	submodule  bool
+	executable bool
 }
 
 func (o object) hexID() string { return hex.EncodeToString([]byte(o.id)) }
@@ -93,6 +94,7 @@ func cutRecord(data string, hashSize int) (name string, obj object, rest string,
 	obj.id = rest[:hashSize]
 	switch bits & 0o170000 {
 	case 0o100000:
+		obj.executable = bits&0o100 != 0
 	case 0o040000:
 		obj.typ = fs.ModeDir
 	case 0o120000:

@@ -28,7 +28,8 @@ var (
 )
 
 // Tree is a folder of one commit.
-// It is a [tree.RepoTree], a [tree.BatchLister] and a [tree.Identifier].
+// It is a [tree.RepoTree], a [tree.BatchLister], a [tree.Identifier] and a
+// [tree.PermReader].
 //
 // A submodule is an empty folder. An object that a partial clone lacks is a
 // failed read, never an absent file.
@@ -131,6 +132,18 @@ func (t *Tree) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return r, nil
+}
+
+// Perm implements [tree.PermReader].
+func (t *Tree) Perm(ctx context.Context, path string) (fs.FileMode, error) {
+	obj, err := t.store.find(ctx, tree.Join(t.dir, path))
+	switch {
+	case err != nil:
+		return 0, &fs.PathError{Op: "stat", Path: path, Err: err}
+	case obj.executable:
+		return 0o755, nil
+	}
+	return 0o644, nil
 }
 
 // ObjectID implements [tree.Identifier].

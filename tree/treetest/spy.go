@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -96,6 +97,11 @@ func (s *Spy) ListMany(ctx context.Context, dirs []string) []tree.Listing {
 // ObjectID implements [tree.Identifier].
 func (s *Spy) ObjectID(ctx context.Context, path string) (string, error) {
 	return tree.ObjectID(ctx, s.tree, path)
+}
+
+// Perm implements [tree.PermReader].
+func (s *Spy) Perm(ctx context.Context, path string) (fs.FileMode, error) {
+	return tree.Perm(ctx, s.tree, path)
 }
 
 // IgnoreFilter implements [tree.Ignorer].

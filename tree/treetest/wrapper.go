@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -26,6 +27,9 @@ func CheckWrapper(ctx context.Context, wrap func(tree.RepoTree) tree.RepoTree) e
 	if id, err := v.ObjectID("a/x"); err != nil || id != "id of a/x" {
 		lost("tree.Identifier")
 	}
+	if perm, err := v.Perm("a/x"); err != nil || perm != 0o755 {
+		lost("tree.PermReader")
+	}
 	if ignored, err := v.Ignored("ignored"); err != nil || !ignored {
 		lost("tree.Ignorer")
 	}
@@ -47,6 +51,8 @@ func (a *able) ListMany(ctx context.Context, dirs []string) []tree.Listing {
 }
 
 func (*able) ObjectID(_ context.Context, path string) (string, error) { return "id of " + path, nil }
+
+func (*able) Perm(context.Context, string) (fs.FileMode, error) { return 0o755, nil }
 
 func (*able) IgnoreFilter(context.Context) (tree.Filter, error) {
 	return func(_ string, entries []tree.Entry) ([]tree.Entry, []tree.Warning) {
