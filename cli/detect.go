@@ -89,6 +89,9 @@ func originOptions(c *urfave.Context) (detect.Options, error) {
 }
 
 func (a *app) detect(c *urfave.Context) error {
+	if c.Bool("explain") && c.String("format") != "text" {
+		return usagef(c, "--explain is for text; --format json always has the provenance")
+	}
 	src, err := openSource(c)
 	if err != nil {
 		return err

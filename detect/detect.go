@@ -16,6 +16,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/treewise/treewise/detect/internal/evidence"
 	"github.com/treewise/treewise/tree"
 )
 
@@ -67,7 +68,7 @@ func (s *scanner) scan() *Result {
 	}
 	r := &Result{Org: s.Org, Repo: s.Repo, DefaultBranch: s.DefaultBranch, Namespace: s.namespace, Mode: s.Mode, Unchanged: []string{}}
 	var (
-		found    findings
+		found    evidence.Findings
 		packages []pkg
 	)
 	together(
@@ -76,14 +77,14 @@ func (s *scanner) scan() *Result {
 		func() { found = s.evidence() },
 		func() { each(s.candidates, s.load) },
 	)
-	s.attach(found.claims)
+	s.attach(found.Claims)
 	s.loadDeclared(r.Declared)
 	each(s.viable(), s.locate)
 	s.name()
 	s.choose()
 	s.derive(r)
 	r.Derived.Pushes = s.pushes()
-	s.publish(&r.Derived, packages, found.publishes)
+	s.publish(&r.Derived, packages, found.Publishes)
 	s.e2e(&r.Derived)
 	r.join(s.Cluster, s.Policy)
 	r.Stack = s.stack(&r.Derived)

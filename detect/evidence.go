@@ -9,6 +9,7 @@ import (
 
 	"github.com/treewise/treewise/detect/internal/evidence"
 	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/decode"
 )
 
 // Where a repository's tools say what they build.
@@ -17,58 +18,57 @@ var (
 	bakeFiles       = []string{"docker-bake.json", "docker-bake.hcl", "docker-bake.override.json", "docker-bake.override.hcl"}
 	evidenceFiles   = []struct {
 		names []string
-		read  func(name string, data []byte) ([]evidence.Claim, error)
+		read  evidenceReader
 	}{
-		{[]string{"skaffold.yaml", "skaffold.yml"}, evidence.ReadSkaffold},
-		{[]string{"GNUmakefile", "Makefile", "makefile"}, evidence.ReadMakefile},
-		{[]string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}, evidence.ReadCompose},
+		{[]string{"skaffold.yaml", "skaffold.yml"}, evidence.Repo.Skaffold},
+		{[]string{"GNUmakefile", "Makefile", "makefile"}, evidence.Repo.Makefile},
+		{[]string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}, evidence.Repo.Compose},
+		{[]string{"package.json"}, evidence.Repo.PackageScripts},
 		{[]string{
 			".goreleaser.yaml", ".goreleaser.yml", "goreleaser.yaml", "goreleaser.yml",
 			".config/goreleaser.yaml", ".config/goreleaser.yml", ".config/.goreleaser.yaml", ".config/.goreleaser.yml",
-		}, evidence.ReadGoReleaser},
+		}, evidence.Repo.GoReleaser},
 	}
 )
+
+type evidenceReader func(repo evidence.Repo, name string, data []byte) (evidence.Findings, error)
 
 // ownPipeline is the workflow for which the platform stands back.
 const ownPipeline = ".hanzo/workflows/cicd.yml"
 
-// findings is what all the evidence says.
-type findings struct {
-	claims    []evidence.Claim
-	publishes []evidence.Registry
-}
-
 // evidence reads the files in which a repository says what it builds.
-func (s *scanner) evidence() findings {
+func (s *scanner) evidence() (found evidence.Findings) {
 	var (
 		mu    sync.Mutex
-		found findings
+		repo  = evidence.Repo{Org: s.Org, Name: s.Repo, Packages: len(s.packageManifests()) > 0, Read: s.readNamed}
+		baked []evidence.Claim
+		tasks = []func(){func() { baked = s.bakeClaims(where(bakeFiles, s.rootHas)) }}
 	)
-	note := func(name string, w evidence.Workflow, err error) {
-		s.sound(name, err)
-		mu.Lock()
-		defer mu.Unlock()
-		found.claims, found.publishes = append(found.claims, w.Claims...), append(found.publishes, w.Publishes...)
+	add := func(name string, read evidenceReader) {
+		tasks = append(tasks, func() {
+			more, err := read(repo, name, s.read(name))
+			s.sound(name, err)
+			mu.Lock()
+			defer mu.Unlock()
+			found.Add(more)
+		})
 	}
-	tasks := []func(){func() { note("", evidence.Workflow{Claims: s.bakeClaims()}, nil) }}
 	for _, row := range evidenceFiles {
 		for _, name := range row.names {
 			if top, _, _ := strings.Cut(name, "/"); s.rootHas(top) {
-				tasks = append(tasks, func() {
-					claims, err := row.read(name, s.read(name))
-					note(name, evidence.Workflow{Claims: claims}, err)
-				})
+				add(name, row.read)
 			}
 		}
 	}
-	workflows := evidence.Workflows{Org: s.Org, Repo: s.Repo, Packages: len(s.packageManifests()) > 0, Read: s.readCalled}
 	for _, name := range s.workflows() {
-		tasks = append(tasks, func() {
-			w, err := workflows.Parse(name, s.read(name))
-			note(name, w, err)
-		})
+		add(name, evidence.Repo.Workflow)
 	}
 	together(tasks...)
+	slices.Sort(found.BakeFiles)
+	named := where(slices.Compact(found.BakeFiles), func(name string) bool {
+		return !slices.Contains(bakeFiles, name) && (path.Ext(name) == ".hcl" || path.Ext(name) == ".json") && s.exists(name)
+	})
+	found.Claims = slices.Concat(found.Claims, baked, s.bakeClaims(named))
 	return found
 }
 
@@ -87,17 +87,16 @@ func (s *scanner) workflows() (names []string) {
 	return names
 }
 
-// readCalled reads a file that a workflow names.
-func (s *scanner) readCalled(name string) []byte {
-	if !s.exists(name) {
+// readNamed reads a file that another one names.
+func (s *scanner) readNamed(name string) []byte {
+	if !s.exists(name) || s.isFolder(name) {
 		return nil
 	}
 	return s.read(name)
 }
 
-func (s *scanner) bakeClaims() []evidence.Claim {
-	var files evidence.BakeFiles
-	names := where(bakeFiles, s.rootHas)
+func (s *scanner) bakeClaims(names []string) []evidence.Claim {
+	var files evidence.BakeDefinition
 	if len(names) == 0 {
 		return nil
 	}
@@ -156,9 +155,9 @@ func (c *candidate) ships() bool {
 // checkStage warns when a stage other than the last one ships,
 // since the platform cannot ask for one.
 func (c *candidate) checkStage() {
-	last := c.recipe.Stages[len(c.recipe.Stages)-1].Name
+	earlier := c.recipe.Stages[:len(c.recipe.Stages)-1]
 	for _, claim := range c.claims {
-		if claim.Ships && claim.Stage != "" && claim.Stage != last {
+		if claim.Ships && claim.Stage != "" && slices.ContainsFunc(earlier, func(s decode.Stage) bool { return s.Name == claim.Stage }) {
 			c.warnings.addf(codeStageTarget, claim.Path, claim.Line, "ships the stage %q of %s, but the platform builds its last stage", claim.Stage, c.path)
 			return
 		}

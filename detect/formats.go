@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,6 +8,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/treewise/treewise/detect/internal/imageref"
 )
@@ -142,10 +144,23 @@ func (r *Result) GitHubMatrix() ([]byte, error) {
 	return marshal(map[string][]matrixEntry{"include": entries}, "")
 }
 
+// marshal returns JSON in which no character can act on a terminal.
 func marshal[T any](document T, indent string) ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
 	enc.SetIndent("", indent)
-	err := enc.Encode(document)
-	return out.Bytes(), err
+	if err := enc.Encode(document); err != nil {
+		return nil, err
+	}
+	var out []byte
+	for _, r := range text.String() {
+		if r == '\n' || unicode.IsPrint(r) {
+			out = utf8.AppendRune(out, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out, nil
 }

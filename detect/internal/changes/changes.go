@@ -72,10 +72,9 @@ type comparison struct {
 func (c *comparison) folder(dir string, wanted [][]string) (bool, error) {
 	var sides [2][]tree.Entry
 	for i, v := range c.views {
-		for folder, err := range v.Walk(dir, tree.WalkOptions{Enter: func(string, int) bool { return false }}) {
-			if sides[i] = folder.Entries; err != nil {
-				return false, err
-			}
+		var err error
+		if sides[i], err = tracked(v, dir); err != nil {
+			return false, err
 		}
 	}
 	var names []string
@@ -161,19 +160,23 @@ func (c *comparison) holdsAny(v *tree.View, name string, typ fs.FileMode, rests 
 	if !typ.IsDir() {
 		return endsHere(rests) || typ == fs.ModeSymlink, nil
 	}
-	for folder, err := range v.Walk(name, tree.WalkOptions{Enter: func(string, int) bool { return false }}) {
-		if err != nil {
-			return false, err
-		}
-		for _, e := range folder.Entries {
-			if deeper, _ := narrow(rests, e.Name); len(deeper) > 0 {
-				if found, err := c.holdsAny(v, tree.Join(name, e.Name), e.Type, deeper); found || err != nil {
-					return found, err
-				}
+	entries, err := tracked(v, name)
+	for _, e := range entries {
+		if deeper, _ := narrow(rests, e.Name); len(deeper) > 0 {
+			if found, err := c.holdsAny(v, tree.Join(name, e.Name), e.Type, deeper); found || err != nil {
+				return found, err
 			}
 		}
 	}
-	return false, nil
+	return false, err
+}
+
+// tracked returns the entries of a folder that a clean checkout has.
+func tracked(v *tree.View, dir string) ([]tree.Entry, error) {
+	for folder, err := range v.Walk(dir, tree.WalkOptions{}) {
+		return folder.Entries, err
+	}
+	return nil, nil
 }
 
 func (c *comparison) ids(name string) (ids [2]string, err error) {
@@ -202,8 +205,11 @@ func (c *comparison) entry(name string, typ fs.FileMode, rests [][]string, named
 		return false, nil // a pattern that goes deeper may name a link that leads elsewhere
 	case typ.IsDir():
 		return c.folder(name, rests)
-	case known:
-		return ids[0] != ids[1], nil
+	case known && ids[0] != ids[1]:
+		return true, nil
+	}
+	if differs, err := c.permsDiffer(name); differs || known || err != nil {
+		return differs, err
 	}
 	before, err := c.views[0].ReadLimited(name, maxCompared)
 	if err != nil {
@@ -211,6 +217,15 @@ func (c *comparison) entry(name string, typ fs.FileMode, rests [][]string, named
 	}
 	after, err := c.views[1].ReadLimited(name, maxCompared)
 	return !bytes.Equal(before, after), err
+}
+
+func (c *comparison) permsDiffer(name string) (bool, error) {
+	before, err := c.views[0].Perm(name)
+	if err != nil {
+		return false, err
+	}
+	after, err := c.views[1].Perm(name)
+	return before != 0 && after != 0 && before != after, err
 }
 
 // link compares a link. One that a pattern names is followed; any other is copied as it is.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/treewise/treewise/detect/internal/expr"
+	"github.com/treewise/treewise/detect/internal/unknown"
 	"github.com/treewise/treewise/tree/decode"
 )
 
-// BakeFiles is the bake files of one repository, which make one definition.
-// The zero value holds none.
-type BakeFiles struct {
+// BakeDefinition is the bake files that are read together. The zero value holds none.
+type BakeDefinition struct {
 	variables map[string]expr.Expr
 	functions map[string]expr.Block
 	targets   map[string]*bakeTarget
@@ -25,7 +25,7 @@ type bakeTarget struct {
 }
 
 // Add reads a file, in HCL or JSON. What it sets overrides the files before it.
-func (f *BakeFiles) Add(name string, data []byte) error {
+func (f *BakeDefinition) Add(name string, data []byte) error {
 	parse := expr.HCL
 	if strings.HasSuffix(name, ".json") {
 		parse = bakeJSON
@@ -78,9 +78,15 @@ func bakeJSON(data []byte) (expr.Block, error) {
 const metadataTarget = "docker-metadata-action"
 
 // Claims returns what the targets say.
-func (f *BakeFiles) Claims() ([]Claim, error) {
-	top := bakeScope{baker: &baker{BakeFiles: f, values: map[string]*decode.Node{}, budget: maxWork}}
+func (f *BakeDefinition) Claims() ([]Claim, error) {
+	top := bakeScope{baker: &baker{BakeDefinition: f, values: map[string]*decode.Node{}, budget: maxWork}}
 	var builds []build
+	inherited := map[string]bool{}
+	for _, label := range f.order {
+		for _, parent := range top.eval(f.targets[label].attributes["inherits"]).List() {
+			inherited[parent.Scalar()] = true
+		}
+	}
 	for _, label := range f.order {
 		t := f.targets[label]
 		if label == metadataTarget {
@@ -89,7 +95,10 @@ func (f *BakeFiles) Claims() ([]Claim, error) {
 		for _, combination := range product(top.eval(t.attributes["matrix"]).Map()) {
 			values := map[string]*decode.Node{}
 			bakeScope{top.baker, combination, 0}.inherit(label, values)
-			if builds = append(builds, t.build(values)); top.budget < 0 || len(builds) > maxClaims {
+			if b := t.build(values); b.ships || !inherited[label] { // else it is only part of others
+				builds = append(builds, b)
+			}
+			if top.budget -= stepCost; top.budget < 0 || len(builds) > maxClaims {
 				return nil, errTooMuch
 			}
 		}
@@ -121,12 +130,15 @@ func (t *bakeTarget) build(values map[string]*decode.Node) build {
 	}
 	tags, tagged := values["tags"]
 	b.ships = tagged && (!tags.Is(decode.List) || len(b.tags) > 0)
+	if b.loads && len(b.tags) > 0 { // a name such as "docs:local" can be pushed nowhere
+		b.ships = slices.ContainsFunc(b.tags, func(tag string) bool { return strings.Contains(tag, "/") || unknown.In(tag) })
+	}
 	return b
 }
 
 // baker evaluates one definition.
 type baker struct {
-	*BakeFiles
+	*BakeDefinition
 	values map[string]*decode.Node // of the variables so far
 	budget int
 }

@@ -6,6 +6,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -15,6 +16,32 @@ import (
 	"github.com/treewise/treewise/detect/internal/unknown"
 	"github.com/treewise/treewise/tree"
 )
+
+// Repo is the repository whose files are read. Each of its methods reads one kind of
+// file, given its path and content. An error is a [tree.ParseError], and the findings
+// that come with one are those of the sound parts.
+type Repo struct {
+	Org, Name string // may be empty
+
+	// Packages asks which package registries a workflow publishes to.
+	Packages bool
+
+	// Read returns a file that another one names, or nil if there is none.
+	Read func(name string) []byte
+}
+
+// Findings is what files say.
+type Findings struct {
+	Claims    []Claim
+	Publishes []Registry // the package at the repository's root
+	BakeFiles []string   // that a workflow hands to bake
+}
+
+// Add adds more to f.
+func (f *Findings) Add(more Findings) {
+	f.Claims, f.Publishes = append(f.Claims, more.Claims...), append(f.Publishes, more.Publishes...)
+	f.BakeFiles = append(f.BakeFiles, more.BakeFiles...)
+}
 
 // Tool is a kind of evidence. In a conflict the lower one wins.
 type Tool int
@@ -28,6 +55,7 @@ const (
 	Skaffold
 	Make
 	Compose
+	PackageScript
 	GoReleaser
 )
 
@@ -37,7 +65,8 @@ func (t Tool) InWorkflow() bool { return t <= RunStep }
 // String returns the subject of a sentence, such as "a bake target".
 func (t Tool) String() string {
 	return [...]string{
-		"a workflow", "a workflow", "a workflow", "a bake target", "Skaffold", "the Makefile", "a Compose service", "GoReleaser",
+		"a workflow", "a workflow", "a workflow", "a bake target", "Skaffold", "the Makefile", "a Compose service",
+		"a script of package.json", "GoReleaser",
 	}[t]
 }
 
@@ -76,6 +105,7 @@ type build struct {
 	stage               string
 	tags                []string
 	ships               bool
+	loads               bool // its output goes to the local daemon
 	noImage             bool // its output is files
 }
 
@@ -135,6 +165,11 @@ func (b *build) output(spec string) {
 			kind = "local"
 		}
 	}
-	b.ships = b.ships || kind == "registry"
+	b.ships, b.loads = b.ships || kind == "registry", kind == "docker"
 	b.noImage = b.noImage || kind == "local" || kind == "tar" || kind == "cacheonly"
+}
+
+// lacks reports whether a file surely does not hold word, which saves parsing it.
+func lacks(data []byte, word string) bool {
+	return !bytes.Contains(data, []byte(word)) && bytes.IndexByte(data, 0) < 0 // UTF-16 hides it
 }

@@ -22,11 +22,11 @@ type recipeLine struct {
 	line         int
 }
 
-// ReadMakefile reads the Makefile at the root.
-func ReadMakefile(name string, data []byte) ([]Claim, error) {
+// Makefile reads the Makefile at the root.
+func (Repo) Makefile(name string, data []byte) (Findings, error) {
 	text := decode.Text(data)
 	if !containsAny(strings.ToLower(text), "docker", "podman", "buildah", "nerdctl") {
-		return nil, nil
+		return Findings{}, nil
 	}
 	m := &makefile{vars: map[string]string{"CURDIR": workspace, "PWD": workspace}, ofRule: map[string]map[string]string{}, budget: maxWork}
 	m.parse(text)
@@ -34,20 +34,20 @@ func ReadMakefile(name string, data []byte) ([]Claim, error) {
 	for _, r := range m.recipes {
 		x := makeScope{m, r.target, nil, 0}
 		env := shell.Env{Dir: workspace, Lookup: x.getenv}
-		for _, script := range m.scripts(x.expand(r.text)) {
+		for _, script := range recipeScripts(x.expand(r.text)) {
 			for _, c := range shell.Commands(script, env, &m.budget) {
 				s.add(c, Make, name, r.line)
 			}
 		}
 	}
 	if m.budget < 0 || len(s.builds) > maxClaims {
-		return nil, errTooMuch
+		return Findings{}, errTooMuch
 	}
-	return claims(s.settle(), workspace), nil
+	return Findings{Claims: claims(s.settle(), workspace)}, nil
 }
 
-// scripts returns the lines of an expanded recipe that may matter. Each has a shell of its own.
-func (*makefile) scripts(text string) []string {
+// recipeScripts returns the lines of an expanded recipe that may matter. Each has a shell of its own.
+func recipeScripts(text string) []string {
 	var scripts []string
 	for line := range strings.Lines(text) {
 		if containsAny(line, "build", "push", "tag", "bud") {

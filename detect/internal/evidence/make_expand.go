@@ -117,8 +117,8 @@ func (s makeScope) call(function string, args []string) (value string, ok bool) 
 	case function == "shell":
 		return workspace, first == "pwd" || first == "git rev-parse --show-toplevel"
 	case function == "if" && len(args) > 1:
-		// A variable that the file does not set is not set.
-		if first != "" && !unknown.In(first) {
+		// What a caller may ask for counts, unless the file has another default.
+		if first != "" && (!unknown.In(first) || len(args) == 2) {
 			return s.expand(args[1]), true
 		}
 		return s.expand(strings.Join(args[2:], ",")), true

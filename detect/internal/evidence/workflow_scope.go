@@ -18,10 +18,14 @@ type scope struct {
 	inputs, matrix *decode.Node
 	env            []decode.Field
 	steps          []decode.Field // the outputs of those that have an id
+	deciding       bool           // see [scope.decider]
 }
 
 func (s *scope) Lookup(name string) *decode.Node {
-	switch strings.ToLower(name) {
+	if name = strings.ToLower(name); s.deciding && name != "matrix" && name != "inputs" {
+		return nil
+	}
+	switch name {
 	case "env":
 		s.budget -= len(s.env)
 		return expr.OpenMap(s.env...)
@@ -90,6 +94,15 @@ func (s *scope) text(n *decode.Node) string {
 	return strings.TrimSpace(expr.Text(s.value(n)))
 }
 
+// decider returns the scope in which a condition is worked out. It knows only what
+// is the same in every run: a fork has another name, and a script may set a
+// variable either way.
+func (s *scope) decider() *scope {
+	inner := *s
+	inner.deciding = true
+	return &inner
+}
+
 // runs reports whether a job or step may run, as far as its "if" says.
 func (s *scope) runs(n *decode.Node) bool {
 	condition := n.Get("if").Scalar()
@@ -99,7 +112,7 @@ func (s *scope) runs(n *decode.Node) bool {
 	if !strings.Contains(condition, "${{") {
 		condition = "${{" + condition + "}}"
 	}
-	value, known := expr.Truth(s.value(expr.String(condition)))
+	value, known := expr.Truth(s.decider().value(expr.String(condition)))
 	return value || !known
 }
 

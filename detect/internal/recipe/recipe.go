@@ -202,7 +202,8 @@ func (x *reader) source(i int, word string, line int) {
 		return
 	}
 	// Nothing lies above a context, so "/x" and "../x" are both "x".
-	if name := path.Clean("/" + text)[1:]; known && name != "" {
+	// A backslash that is left is that of a Windows path.
+	if name := path.Clean("/" + strings.ReplaceAll(text, `\`, "/"))[1:]; known && name != "" {
 		s.sources = append(s.sources, Source{Path: name, Line: line})
 	} else {
 		x.Whole = true
