@@ -20,6 +20,7 @@ const Marker = "<REDACTED>"
 // Text beyond a limit is hidden whole, which also bounds the work.
 const (
 	maxLength = 16 << 10 // of one argument
+	maxURLs   = 64       // in one argument
 	maxDepth  = 16       // rules inside rules
 )
 
@@ -28,6 +29,10 @@ type cleaner struct {
 	found bool // a literal credential was met
 	label bool // the text is a name that a person chose, so prose is likely
 	depth int
+}
+
+func (c *cleaner) beyondLimits(s string) bool {
+	return len(s) > maxLength || c.depth >= maxDepth || strings.Count(s, "://") > maxURLs
 }
 
 // Command cleans a command, which may be a whole shell line, and its arguments.
@@ -80,7 +85,8 @@ func IsCredential(name, value string) bool {
 // IsCredentialSetting is [IsCredential] for any other setting. There a name says
 // less, and a value may be prose or a pattern, so it asks for more.
 func IsCredentialSetting(name, value string) bool {
-	if len(value) > maxLength {
+	var c cleaner
+	if c.beyondLimits(value) {
 		return false
 	}
 	words := nameWords(name)
@@ -88,14 +94,13 @@ func IsCredentialSetting(name, value string) bool {
 		!strings.ContainsAny(value, shell.Blanks) && !isWordy(value, 14) && IsCredential(name, value) {
 		return true
 	}
-	var c cleaner
 	c.tokens(c.userinfo(value))
 	return c.found
 }
 
 // word cleans text that stands alone: an argument, or a flag's value.
 func (c *cleaner) word(s string) string {
-	if len(s) > maxLength || c.depth >= maxDepth {
+	if c.beyondLimits(s) {
 		return Marker
 	}
 	c.depth++
@@ -137,7 +142,7 @@ func (c *cleaner) shape(s string) string {
 
 // hide returns what may be shown of a value: a scheme word, and references.
 func (c *cleaner) hide(name, value string) string {
-	if len(value) > maxLength || c.depth >= maxDepth {
+	if c.beyondLimits(value) {
 		return Marker
 	}
 	before, text, after := unwrap(value)

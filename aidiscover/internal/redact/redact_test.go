@@ -76,6 +76,8 @@ func TestCommandHides(t *testing.T) {
 		{"long random word", "s¦" + random + "¦" + commit, "s¦█¦█"},
 		{"private key", "s¦-----BEGIN " + "PRIVATE KEY-----\nabc", "s¦█"},
 		{"mount with other options", "docker¦--mount¦type=volume,dst=/a,volume-opt=o=user=u,password=x", "docker¦--mount¦type=volume,dst=/a,volume-opt=█"},
+		{"too many URLs", "s¦" + strings.Repeat("a://", maxURLs+1), "s¦█"},
+		{"long tail of words", "s¦" + strings.Repeat("sk-", maxName), "s¦█"},
 		{"argument beyond the limit", "s¦" + strings.Repeat("a", maxLength+1), "s¦█"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -102,7 +102,7 @@ func (s sequence) takesPair(word string) bool {
 
 // line cleans a shell line word by word. Arguments that follow it go on from s.
 func (c *cleaner) line(s *sequence, line string) string {
-	if len(line) > maxLength || c.depth >= maxDepth {
+	if c.beyondLimits(line) {
 		*s = sequence{}
 		return Marker
 	}

@@ -30,8 +30,10 @@ var (
 	}
 )
 
-// minTail is the shortest tail that makes a prefix a token.
-const minTail = 10
+const (
+	minTail = 10  // the shortest tail that makes a prefix a token
+	maxName = 100 // a longer tail is no name, however it reads
+)
 
 // tokens hides each provider's token in s, wherever it stands.
 func (c *cleaner) tokens(s string) string {
@@ -66,7 +68,7 @@ func tokenLength(s string) int {
 		return 0
 	}
 	tail := s[len(likelyPrefixes[likely]):n]
-	if len(tail) >= minTail && (!isWordy(tail, 14) || starts("sk-") && tail != strings.ToLower(tail)) {
+	if len(tail) >= minTail && (len(tail) > maxName || !isWordy(tail, 14) || starts("sk-") && tail != strings.ToLower(tail)) {
 		return n
 	}
 	return 0
