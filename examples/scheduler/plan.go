@@ -30,9 +30,9 @@ type held struct {
 }
 
 func newPlan(p push, result *detect.Result) plan {
-	pl := plan{Repo: p.repo(), SHA: p.After, Queue: []job{}, Held: []held{}, Warnings: result.Warnings}
+	pl := plan{Repo: p.repo(), SHA: p.commit(), Queue: []job{}, Held: []held{}, Warnings: result.Warnings}
 	gitTag, isTag := strings.CutPrefix(p.Ref, "refs/tags/")
-	tokens := strings.NewReplacer("{{git.sha}}", p.After, "{{git.tag}}", gitTag)
+	tokens := strings.NewReplacer("{{git.sha}}", p.commit(), "{{git.tag}}", gitTag)
 	isHeld := map[string]bool{}
 	// A build comes after those that it depends on, so one pass finds them all.
 	for _, b := range result.Config.Builds {

@@ -78,8 +78,8 @@ func (d delivery) send(t *testing.T, forge http.HandlerFunc) (status int, queued
 	s.queue.SetOutput(&stdout)
 	s.errors.SetOutput(&stderr)
 
-	body := fmt.Sprintf(`{"ref": %q, "after": %q, "repository": {"name": "shop", "owner": {"login": "acme"}}}`,
-		cmp.Or(d.ref, "refs/heads/main"), cmp.Or(d.after, sha))
+	body := fmt.Sprintf(`{"ref": %q, "after": %q, "head_commit": {"id": %q}, "repository": {"name": "shop", "owner": {"login": "acme"}}}`,
+		cmp.Or(d.ref, "refs/heads/main"), cmp.Or(d.after, sha), sha)
 	mac := hmac.New(sha256.New, []byte(cmp.Or(d.secret, secret)))
 	mac.Write([]byte(body))
 	req := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
@@ -129,6 +129,13 @@ func TestPlans(t *testing.T) {
 				t.Errorf("got %d %q %s\nwant 200 %q", status, got, complaints, tt.want)
 			}
 		})
+	}
+}
+
+func TestAnnotatedTagStandsForItsCommit(t *testing.T) {
+	tag := delivery{ref: "refs/tags/v1", after: strings.Repeat("2", 40)}
+	if _, queued, complaints := tag.send(t, fakeForge(shop)); !strings.Contains(queued, `"tag":"`+sha) {
+		t.Errorf("got %s%s\nwant builds of %s", queued, complaints, sha)
 	}
 }
 

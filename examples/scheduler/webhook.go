@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -31,6 +32,9 @@ type scheduler struct {
 type push struct {
 	Ref        string `json:"ref"`
 	After      string `json:"after"`
+	HeadCommit struct {
+		ID string `json:"id"`
+	} `json:"head_commit"`
 	Repository struct {
 		Name          string `json:"name"`
 		DefaultBranch string `json:"default_branch"`
@@ -41,6 +45,14 @@ type push struct {
 }
 
 func (p push) repo() string { return p.Repository.Owner.Login + "/" + p.Repository.Name }
+
+// commit returns what was pushed. For an annotated tag, After is the tag's own id.
+func (p push) commit() string {
+	if strings.HasPrefix(p.Ref, "refs/tags/") {
+		return cmp.Or(p.HeadCommit.ID, p.After)
+	}
+	return p.After
+}
 
 func (s *scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
@@ -71,7 +83,7 @@ func (s *scheduler) signed(body []byte, signature string) bool {
 
 func (s *scheduler) schedule(ctx context.Context, w http.ResponseWriter, p push) {
 	repo := p.Repository
-	result, err := detect.Scan(ctx, commitTree{s.forge, repo.Owner.Login, repo.Name, p.After}, detect.Options{
+	result, err := detect.Scan(ctx, commitTree{s.forge, repo.Owner.Login, repo.Name, p.commit()}, detect.Options{
 		Org:           repo.Owner.Login,
 		Repo:          repo.Name,
 		DefaultBranch: repo.DefaultBranch,
@@ -82,7 +94,7 @@ func (s *scheduler) schedule(ctx context.Context, w http.ResponseWriter, p push)
 		if _, wrong := errors.AsType[*detect.ConfigError](err); wrong {
 			status = http.StatusUnprocessableEntity // a wrong hanzo.yml: only a commit helps
 		}
-		s.refuse(w, status, fmt.Errorf("%s@%s: %w", p.repo(), p.After, err))
+		s.refuse(w, status, fmt.Errorf("%s@%s: %w", p.repo(), p.commit(), err))
 		return
 	}
 	line, err := json.Marshal(newPlan(p, result))
