@@ -112,6 +112,11 @@ func TestManifests(t *testing.T) {
 			files: []string{manifestIs + `{"version": 1, "skills": [{"path": "lib"}]}`, "repo/lib/a"},
 		},
 		{
+			name:  "an accent matches in either of its forms",
+			files: []string{manifestIs + `{"entries": [{"path": "lib", "include_only": ["cafe\u0301", "th\u00e9"]}]}`, "repo/lib/caf\u00e9", "repo/lib/the\u0301"},
+			want:  "workspace_manifest /repo/lib/caf\u00e9\nworkspace_manifest /repo/lib/the\u0301",
+		},
+		{
 			name:  "a pattern of no use is reported",
 			files: []string{manifestIs + "{\"entries\": [\"lib\"], \"exclude\": [\n\"(?!a).*\",\n\"typo\"]}", "repo/lib/a"},
 			want: `workspace_manifest /repo/lib/a

@@ -2,6 +2,7 @@ package frontmatter
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -27,17 +28,43 @@ func FuzzPlain(f *testing.F) {
 	for _, text := range plainBlocks {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		text = decode.Text([]byte(text + "\n")) // as a block is
-		plain, ok := readPlain(text)
-		if !ok {
-			return
+	f.Fuzz(func(t *testing.T, text string) { compareReaders(t, decode.Text([]byte(text+"\n"))) })
+}
+
+func TestPlainAgreesWithYAML(t *testing.T) {
+	starts := []string{"a: ", "b: ", "a:", "  c: ", "  d:", "    e: ", "- ", "  - ", "  ", "    ", ""}
+	words := append(strings.Fields(`x x x x Word 1 0 1.5 1.2.3 2026-01-02 1e3 é true No ~ > >- | |- [ ] [x] , " ' "q" 'q' : # - --- ... ? * & ! % @ { } = \`), " ", " ", " ", "")
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	for range 100_000 {
+		var b strings.Builder
+		for range 1 + random.IntN(4) {
+			b.WriteString(starts[random.IntN(len(starts))])
+			for range random.IntN(4) {
+				b.WriteString(words[random.IntN(len(words))])
+			}
+			b.WriteByte('\n')
 		}
-		full, err := readYAML(text)
-		if got, want := describe(plain), describe(full); err != nil || got != want {
-			t.Errorf("%q\nreadPlain: %s\nreadYAML:  %s, %v", text, got, want, err)
+		if compareReaders(t, b.String()) {
+			taken++
 		}
-	})
+	}
+	if taken < 2000 {
+		t.Errorf("only %d blocks were plain", taken)
+	}
+}
+
+// compareReaders reports whether text is plain, and holds both readers to one answer if so.
+func compareReaders(t *testing.T, text string) bool {
+	t.Helper()
+	plain, ok := readPlain(text)
+	if !ok {
+		return false
+	}
+	full, err := readYAML(text)
+	if got, want := describe(plain), describe(full); err != nil || got != want {
+		t.Errorf("%q\nreadPlain: %s\nreadYAML:  %s, %v", text, got, want, err)
+	}
+	return true
 }
 
 func describe(fields []decode.Field) string {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Filter is an "include_only" and an "exclude". The zero Filter keeps all.
@@ -29,6 +31,7 @@ func (f Filter) Cost() int {
 // Drops returns why a child is dropped and the line that says so, or "" if it is
 // kept. The child is a folder's name, or one of the paths of [Filter.Nested].
 func (f Filter) Drops(child string) (reason string, line int) {
+	child = norm.NFC.String(child)
 	included, excluded := firstMatch(f.include, child), firstMatch(f.exclude, child)
 	switch {
 	case excluded != nil:
@@ -43,7 +46,7 @@ func (f Filter) Drops(child string) (reason string, line int) {
 func (f Filter) Nested() []string {
 	var paths []string
 	for _, p := range f.include {
-		if name := path.Clean(p.Text); strings.Contains(name, "/") && fs.ValidPath(name) {
+		if name := path.Clean(p.written); strings.Contains(name, "/") && fs.ValidPath(name) {
 			paths = append(paths, name)
 		}
 	}
@@ -66,10 +69,11 @@ func firstMatch(patterns []*Pattern, child string) (first *Pattern) {
 // Pattern matches the whole name of a folder as plain text, as a regular
 // expression or as a glob. It is not safe for concurrent use.
 type Pattern struct {
-	Text    string
+	Text    string // composed (NFC), as names are before a match: macOS may store either form
 	Line    int
 	Matched bool // by some child so far
 
+	written    string // Text as it stands in the file
 	compiled   bool
 	expression *regexp.Regexp // nil if Text is not one
 }

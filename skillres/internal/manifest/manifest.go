@@ -4,6 +4,8 @@ package manifest
 import (
 	"fmt"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/treewise/treewise/tree"
 	"github.com/treewise/treewise/tree/decode"
 )
@@ -106,7 +108,7 @@ func (m *Manifest) patterns(object *decode.Node, key string) (patterns []*Patter
 	}
 	for _, n := range list {
 		if line = value.Line; isText(n) {
-			patterns = append(patterns, &Pattern{Text: n.Text, Line: n.Line})
+			patterns = append(patterns, &Pattern{Text: norm.NFC.String(n.Text), Line: n.Line, written: n.Text})
 		} else {
 			m.fault(n.Line, "%q must be a pattern, or a list of patterns", key)
 		}
