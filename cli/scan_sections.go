@@ -8,10 +8,8 @@ import (
 
 	"github.com/treewise/treewise/aidiscover"
 	"github.com/treewise/treewise/cli/internal/term"
-	"github.com/treewise/treewise/cli/report"
 	"github.com/treewise/treewise/detect"
 	"github.com/treewise/treewise/discover"
-	"github.com/treewise/treewise/skillres"
 	"github.com/treewise/treewise/tidy"
 )
 
@@ -79,9 +77,9 @@ func (s *screen) images(body *rows) string {
 		if b.Context != "." {
 			from += " in " + b.Context
 		}
-		var needs string
-		if len(b.Needs) > 0 {
-			needs = "needs " + some(b.Needs)
+		needs, _ := some(b.Needs)
+		if needs != "" {
+			needs = "needs " + needs
 		}
 		return []term.Text{term.Plain(b.Image), term.Dim(from), term.Yellow(needs)}
 	})
@@ -151,101 +149,11 @@ func serverTarget(t aidiscover.Tool) string {
 	return target
 }
 
-// agents returns those that the repository is set up for, after the default
-// profile, which stands for any agent that follows the common layout.
-func (s *screen) agents() []report.Agent {
-	if s.Skillres == nil {
-		return nil
-	}
-	return append([]report.Agent{{Name: "in the common layout", Skillres: s.Skillres}}, s.Agents...)
-}
-
-func (s *screen) skills(body *rows) string {
-	// Agents that load the same things share their rows.
-	var names, loads [][]string
-	var profiles []string
-	for _, agent := range s.agents() {
-		lines := loadedLines(agent.Skillres)
-		i := slices.IndexFunc(loads, func(other []string) bool { return slices.Equal(other, lines) })
-		switch {
-		case len(lines) == 0:
-		case i < 0:
-			names, loads, profiles = append(names, []string{agent.Name}), append(loads, lines), append(profiles, agent.Skillres.Profile)
-		case profiles[i] == s.Skillres.Profile:
-			names[i], profiles[i] = []string{agent.Name}, agent.Skillres.Profile
-		default:
-			names[i] = append(names[i], agent.Name)
-		}
-	}
-	table := &term.Table{Indent: 2}
-	for i, lines := range loads {
-		who := strings.Join(names[i], ", ")
-		for _, line := range lines {
-			table.Row(term.Plain(who), term.Plain(line))
-			who = ""
-		}
-	}
-	if table.Len() > 0 {
-		*body = append(*body, table)
-	}
-	if i := slices.IndexFunc(loads, func(lines []string) bool { return slices.ContainsFunc(lines, isCut) }); i >= 0 {
-		body.line(term.Dim("… all of them: " + s.skillsCommand("skills", profiles[i])))
-	}
-	errors := s.problems.SkillErrors
-	more := func(n int) string {
-		last := errors[len(errors)-1]
-		i := slices.IndexFunc(s.agents(), func(a report.Agent) bool { return slices.Contains(a.Skillres.Faults, last) })
-		return fmt.Sprintf("… and %s: %s", term.Count(n, "more error"), s.skillsCommand("skills check", s.agents()[i].Skillres.Profile))
-	}
-	list(body, errors, maxFaultRows, more, func(f skillres.Fault) []term.Text {
-		return []term.Text{term.Red("error"), term.Plain(place(f.Path, f.Line) + ": " + f.Message)}
-	})
-	if len(*body) == 0 {
-		return "none"
-	}
-	return ""
-}
-
-func (s *screen) skillsCommand(name, profile string) string {
-	if profile != s.Skillres.Profile {
-		name += " --profile " + profile
-	}
-	return s.command(name)
-}
-
-func isCut(line string) bool { return strings.HasSuffix(line, " more") }
-
-// loadedLines returns a line for each kind of thing that an agent loads.
-func loadedLines(r *skillres.Result) []string {
-	var skills, shadowed, rules, hooks, lines []string
-	for _, skill := range r.Skills {
-		skills = append(skills, skill.Name)
-	}
-	for _, skill := range r.Shadowed {
-		shadowed = append(shadowed, skill.Dir)
-	}
-	for _, rule := range r.Rules {
-		rules = append(rules, rule.Path)
-	}
-	for _, hook := range r.Hooks {
-		hooks = append(hooks, hook.Path)
-	}
-	for _, kind := range []struct {
-		noun  string
-		names []string
-	}{{"skill", skills}, {"shadowed skill", shadowed}, {"rule", rules}, {"hook file", hooks}} {
-		if len(kind.names) > 0 {
-			lines = append(lines, term.Count(len(kind.names), kind.noun)+": "+some(kind.names))
-		}
-	}
-	return lines
-}
-
 func (s *screen) docs(body *rows) string {
 	r, untidy := s.Tidy, s.problems.UntidyFiles
 	switch {
 	case !r.Adopted:
-		return "not kept by tidy"
+		return "not kept by tidy; 'treewise tidy init' starts that"
 	case len(untidy) == 0:
 		return "tidy (" + term.Count(r.Files, "file") + ")"
 	}

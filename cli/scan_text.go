@@ -16,7 +16,7 @@ import (
 const (
 	maxRows      = 8  // of answers
 	maxFaultRows = 4  // of conflicts, risks, errors, findings or warnings
-	maxCell      = 72 // columns
+	maxCell      = 64 // columns
 )
 
 // screen prints the result of a scan.
@@ -25,6 +25,7 @@ type screen struct {
 	*report.Result
 	problems report.Problems
 	place    string // the flags that make another command read the same tree
+	started  bool   // whether a section was printed
 	spaced   bool   // whether a blank line must follow the last section
 }
 
@@ -38,7 +39,7 @@ func (a *app) printScan(c *urfave.Context, r *report.Result) {
 	for _, section := range []struct {
 		title   string
 		concern report.Concern
-		rows    func(*rows) (none string)
+		rows    func(*rows) (summary string)
 	}{
 		{"Toolchain", report.ConcernDiscover, s.toolchain},
 		{"Images", report.ConcernDetect, s.images},
@@ -106,7 +107,7 @@ func (body *rows) line(cells ...term.Text) {
 
 // section prints a title and its rows. One with no rows takes one line.
 func (s *screen) section(title string, summary term.Text, body rows) {
-	if s.spaced || len(body) > 0 && title != "Toolchain" {
+	if s.started && (s.spaced || len(body) > 0) {
 		s.Blank()
 	}
 	if summary == term.Plain("") {
@@ -117,7 +118,7 @@ func (s *screen) section(title string, summary term.Text, body rows) {
 	for _, table := range body {
 		s.Table(table)
 	}
-	s.spaced = len(body) > 0
+	s.started, s.spaced = true, len(body) > 0
 }
 
 // command returns the command line that runs name on the same tree.
@@ -127,7 +128,7 @@ func (s *screen) more(n int, noun, command string) string {
 	return fmt.Sprintf("… and %s: %s", term.Count(n, "more "+noun), s.command(command))
 }
 
-// rest returns the last argument but one of [list].
+// rest returns the line that counts what a list leaves out, by their number.
 func (s *screen) rest(noun, command string) func(int) string {
 	return func(n int) string { return s.more(n, noun, command) }
 }
@@ -168,27 +169,24 @@ func (s *screen) verdict() {
 // otherWarnings returns the warnings that no section stands for.
 func (s *screen) otherWarnings() []tree.Warning {
 	told := map[tree.Warning]bool{}
-	for _, agent := range s.agents() {
-		for _, w := range agent.Skillres.Warnings {
+	for _, loaded := range s.profiles() {
+		for _, w := range loaded.Warnings {
 			told[w] = w.Code != tree.CodeUnreadable // each is also an error of the skills
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Warnings), func(w tree.Warning) bool { return told[w] })
 }
 
-// some joins as many names as fit a cell, and counts the rest.
-func some(names []string) string {
-	var text string
-	for i, name := range names {
-		if i == 0 {
-			text = clip(name)
-		} else if text += ", "; len(text)+len(name) <= maxCell {
-			text += name
-		} else {
-			return fmt.Sprintf("%sand %d more", text, len(names)-i)
-		}
+// some joins as many of the names as fit a cell, and counts the rest.
+func some(names []string) (text string, cut bool) {
+	n := min(len(names), 1)
+	for n < len(names) && len(strings.Join(names[:n+1], ", ")) <= maxCell {
+		n++
 	}
-	return text
+	if text = clip(strings.Join(names[:n], ", ")); n < len(names) {
+		return fmt.Sprintf("%s and %d more", text, len(names)-n), true
+	}
+	return text, false
 }
 
 func clip(text string) string {

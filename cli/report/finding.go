@@ -87,7 +87,11 @@ func (r *Result) unseenSkills(agent Agent) (Finding, bool) {
 	if len(names) == 0 {
 		return Finding{}, false
 	}
-	f.Message = fmt.Sprintf("%s does not see the %s %s, in %s", agent.Name, plural(len(names), "skill"), some(names), some(folders))
+	format := "%s does not see the skill %s, in %s"
+	if len(names) > 1 {
+		format = "%s does not see the skills %s, in %s"
+	}
+	f.Message = fmt.Sprintf(format, agent.Name, some(names), some(folders))
 	return f, true
 }
 
@@ -101,11 +105,4 @@ func some(items []string) string {
 		return list(items[:n-1]) + " and " + items[n-1]
 	}
 	return list(items)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }

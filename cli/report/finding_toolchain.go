@@ -98,9 +98,11 @@ func missingPrograms(tools *discover.Result, ai *aidiscover.Result) []Finding {
 		}
 	}
 	for i, f := range found {
-		names := servers[f.Subject]
-		found[i].Message = fmt.Sprintf("%s starts the MCP %s %s, but the toolchain has no %s",
-			f.Subject, plural(len(names), "server"), some(names), launchers[f.Subject][0])
+		format := "the MCP server %s needs %s, but the toolchain has no %s"
+		if len(servers[f.Subject]) > 1 {
+			format = "the MCP servers %s need %s, but the toolchain has no %s"
+		}
+		found[i].Message = fmt.Sprintf(format, some(servers[f.Subject]), f.Subject, launchers[f.Subject][0])
 	}
 	return found
 }

@@ -1,0 +1,64 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/treewise/treewise/cli/report"
+	"github.com/treewise/treewise/tree"
+)
+
+// outsideCode returns a comment's structure, and all its text but for code spans.
+func outsideCode(comment string) string {
+	var b strings.Builder
+	doc := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader([]byte(comment)))
+	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if t, ok := n.(*ast.Text); ok && entering {
+			b.Write(t.Value([]byte(comment)))
+		} else if !ok {
+			b.WriteString(n.Kind().String())
+		}
+		if n.Kind() == ast.KindCodeSpan {
+			return ast.WalkSkipChildren, nil
+		}
+		return ast.WalkContinue, nil
+	})
+	return b.String()
+}
+
+func FuzzMarkdownKeepsTextAsText(f *testing.F) {
+	for _, s := range []string{
+		"`", "a``b` ", "\\", " ", "x\n\n# heading", "![](https://example.com/x.png)", "<img src=x>", "@team #1", "a|b",
+		"\x1b[2J\u202e", "\xff", strings.Repeat("`", 2000), strings.Repeat("a", 999) + "``",
+	} {
+		f.Add(s)
+	}
+	comment := func(s string) string {
+		return (&report.Delta{
+			Changes:  []report.Change{{Kind: report.KindServer, Action: report.ActionChanged, Name: s, Path: s, Line: 1, Details: []report.Detail{{Field: "url", Before: s, After: s}}}},
+			Failures: []report.Failure{{Concern: report.ConcernTidy, Message: s}},
+			Warnings: []tree.Warning{{Path: s, Message: s}},
+		}).Markdown()
+	}
+	want := outsideCode(comment("plain"))
+	f.Fuzz(func(t *testing.T, s string) {
+		if got := comment(s); s != "" && (outsideCode(got) != want || strings.ContainsAny(got, "\x1b\r\u202e")) {
+			t.Errorf("%q gives\n%s", s, got)
+		}
+	})
+}
+
+func TestMarkdownFitsAComment(t *testing.T) {
+	d := &report.Delta{Changes: make([]report.Change, 1000)}
+	for i := range d.Changes {
+		d.Changes[i] = report.Change{Kind: report.KindRule, Action: report.ActionAdded, Name: strings.Repeat("x", 100_000)}
+	}
+	if got := d.Markdown(); len(got) > 65_536 || !strings.Contains(got, "more are left out") {
+		t.Errorf("the comment has %d bytes, and ends %q", len(got), got[len(got)-80:])
+	}
+}
