@@ -2,6 +2,7 @@ package aidiscover
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/treewise/treewise/tree/decode"
 )
@@ -112,9 +113,12 @@ func alsoUnder(key ...string) func(*file) []listed {
 func gooseEntries(f *file) []listed {
 	var servers []listed
 	for _, e := range f.servers() {
-		switch e.node.Get("type").Scalar() {
+		switch strings.ToLower(e.node.Get("type").Scalar()) {
 		case "stdio", "sse", "streamable_http":
 			servers = append(servers, e)
+		case "builtin", "platform", "frontend", "inline_python":
+		default:
+			f.warn(codeBadEntry, e.line, "an extension has no known type, and is skipped")
 		}
 	}
 	return servers

@@ -96,10 +96,12 @@ GOOSE_MODEL: m
 GOOSE_MODE: approve
 extensions:
   a: {type: stdio, cmd: demo, args: [x], envs: {A: b}, env_keys: [B], enabled: false}
-  b: {type: sse, uri: "https://h"}
+  b: {type: SSE, uri: "https://h"}
   c: {type: builtin}
   d: {type: inline_python}
+  e: {cmd: demo}
 `}, Options{})
+	check(t, "warnings", warningsOf(r), "bad_entry /home/me/.config/goose/config.yaml:9")
 	check(t, "servers", describe(r, TypeMCPServer, summary), "a: stdio demo x env[A B] enabled=false", "b: sse https://h")
 	check(t, "agent", []string{r.Tools[0].Agent.Model, r.Tools[0].Agent.PermissionMode}, "m", "approve")
 }

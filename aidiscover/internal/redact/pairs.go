@@ -63,7 +63,7 @@ func (c *cleaner) flagValue(flag, value string) string {
 	case flag == "-u" || words[len(words)-1] == "user":
 		// curl's user:password, and not docker's 1000:1000.
 		user, password, ok := strings.Cut(mask(text), ":")
-		if ok && len(user) != 1 && strings.Trim(user, digits) != "" && !strings.HasPrefix(password, "//") && !strings.Contains(user, "$(") {
+		if ok && !isPath(text) && strings.Trim(user, digits) != "" && !strings.HasPrefix(password, "//") && !strings.Contains(user, "$(") {
 			return before + c.account(text, true) + after
 		}
 	}

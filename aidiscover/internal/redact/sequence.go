@@ -23,6 +23,7 @@ type sequence struct {
 	previous string
 	braces   int  // left open by JSON that blanks have split
 	setting  bool // after cmd's "set A=X", whose value runs to the command's end
+	declares bool // after "setx" or fish's "set -x", which take a name and a value
 	pairs    bool // in mcp-proxy, whose --env takes a name and a value
 }
 
@@ -55,6 +56,7 @@ func (s *sequence) advance(word string) {
 	_, word, _ = unwrap(word)
 	s.previous = word
 	s.setting = was.setting || strings.EqualFold(was.previous, "set") && strings.Contains(word, "=") && !strings.HasPrefix(word, "-")
+	s.declares = strings.EqualFold(word, "setx") || isFlag(word) && (was.declares || was.previous == "set")
 	s.pairs = was.pairs && word != "--" && word != "docker" || strings.Contains(word, "mcp-proxy")
 	if was.braces > 0 || opensJSON(word) {
 		s.braces = max(0, was.braces+strings.Count(word, "{")-strings.Count(word, "}"))
@@ -69,7 +71,7 @@ func (s *sequence) advance(word string) {
 func (s sequence) after(word string) (role, string) {
 	flag, joined, isJoined := strings.Cut(word, "=")
 	switch name := strings.TrimRight(word, ":="); {
-	case s.next == flagValue && s.takesPair(word):
+	case s.next == flagValue && s.takesPair(word), s.declares && IsVariableName(word):
 		return value, word
 	case shell.IsLineFlag(word):
 		return shellLine, word

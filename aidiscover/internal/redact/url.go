@@ -57,11 +57,14 @@ func userinfoLength(scheme, rest string) int {
 	between := word[len(authority):last]
 	inQuery := strings.ContainsAny(between, "?;") && strings.Contains(between, "=")
 	isHost := strings.ContainsAny(host, ".["+filler) || host == "localhost"
-	if isPort(port) && (inQuery || isHost && strings.HasPrefix(scheme, "http")) {
+	inPath := isHost && strings.HasPrefix(scheme, "http") && (at < 0 || startsVersion(word[last+1:]))
+	if isPort(port) && (inQuery || inPath) {
 		return at
 	}
 	return last
 }
+
+func startsVersion(s string) bool { return isVersion(s[:indexAnyOrEnd(s, "/?#")]) }
 
 // splitHost splits "host:port". It leaves out parameters, and any further hosts.
 func splitHost(authority string) (host, port string) {
@@ -101,7 +104,7 @@ func (c *cleaner) account(s string, tokenAlone bool) string {
 func (c *cleaner) dsn(s string) (string, bool) {
 	masked := mask(s)
 	at := strings.LastIndexByte(masked, '@')
-	if at <= 0 || isPath(s) || isPackage(s) {
+	if at <= 0 || isPath(s) && !strings.HasPrefix(s, "//") || isPackage(s) {
 		return "", false
 	}
 	head, tail := masked[:at], masked[at+1:]

@@ -86,6 +86,9 @@ func word(s string) (text string, n int, ok bool) {
 			n += size - 1
 		case quote != 0:
 			b.WriteByte(c)
+		case c == '^' && len(rest) > 1 && isOperator(rest[1]): // cmd's escape
+			n++
+			b.WriteString(rest[:2])
 		case c == '"' || c == '\'':
 			quote = c
 		case isBlank(c) || endsCommand(s, n, inURL):

@@ -10,6 +10,7 @@ var lines = []struct{ name, in, want string }{
 	{"quotes join", `a"b c"'d e' ""`, "ab cd e¦"},
 	{"operators need no blanks", "a;b&&c|d\ne", "a¦;¦b¦&&¦c¦|¦d¦\n¦e"},
 	{"a backslash escapes", `a\ b "c\"d" \;`, `a b¦c"d¦;`},
+	{"a caret escapes", "a^&b & c", "a^&b¦&¦c"},
 	{"a Windows path keeps its backslashes", `C:\a\b.exe "D:\c d"`, `C:\a\b.exe¦D:\c d`},
 	{"a line continues", "a \\\nb", "a¦b"},
 	{"a substitution is one word", "$(a $(b) c) ${A:-b c} `d e`", "$(a $(b) c)¦${A:-b c}¦`d e`"},
