@@ -12,11 +12,12 @@ import (
 // and comments, in the same order, and so decode alike. It asks the parser
 // alone, and shares no code with what it checks.
 func sameContent(a, b []byte) bool {
-	before, ok := contentOf(a)
+	p := &unstable.Parser{KeepComments: true} // one for both, so that it grows once
+	before, ok := contentOf(p, a)
 	if !ok {
 		return false
 	}
-	after, ok := contentOf(b)
+	after, ok := contentOf(p, b)
 	return ok && bytes.Equal(before.values, after.values) && bytes.Equal(before.comments, after.comments)
 }
 
@@ -26,8 +27,8 @@ type content struct {
 	comments []byte // one a line, without white space
 }
 
-func contentOf(src []byte) (c content, ok bool) {
-	p := unstable.Parser{KeepComments: true}
+func contentOf(p *unstable.Parser, src []byte) (c content, ok bool) {
+	c.values = make([]byte, 0, 2*len(src))
 	for p.Reset(src); p.NextExpression(); {
 		c.add(p.Expression())
 	}

@@ -187,7 +187,11 @@ func (r *reader) container(v *unstable.Node, depth int) (node, error) {
 		n.kind, own = table, r.defined.newScope()
 	}
 	r.at++
-	items := sequence{endLine: r.line}
+	count := 0
+	for children := v.Children(); children.Next(); {
+		count++
+	}
+	items := sequence{nodes: make([]node, 0, count), endLine: r.line}
 	for children, first := v.Children(), true; ; first = false {
 		before := r.line
 		r.gap(&items)
