@@ -87,10 +87,18 @@ func (s *screen) images(body *rows) string {
 	if d := config.Deploy; d != nil {
 		notes = append(notes, fmt.Sprintf("deploys to %s/%s on %s", d.Target.Namespace, d.Target.Name, d.Target.Cluster))
 	}
-	if n := len(s.Detect.Skipped); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s not built: %s", term.Count(n, "Dockerfile"), s.command("detect")))
+	var deferred []string
+	for _, d := range s.Detect.Deferred {
+		deferred = append(deferred, d.Path)
 	}
-	if len(config.Builds) == 0 {
+	if len(deferred) > 0 {
+		files, _ := some(deferred)
+		body.line(term.Plain("not shown to ship:"), term.Dim(files))
+	}
+	if n := len(s.Detect.Skipped); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s not built; for why: %s", term.Count(n, "Dockerfile"), s.command("detect")))
+	}
+	if len(*body) == 0 {
 		return strings.Join(append([]string{"none"}, notes...), "; ")
 	}
 	for _, note := range notes {

@@ -52,7 +52,11 @@ func toolFacts(r *Result) []fact {
 func imageFacts(r *Result) []fact {
 	config := r.Detect.Config
 	var facts []fact
-	for _, b := range config.Builds {
+	for i, b := range slices.Concat(config.Builds, deferredBuilds(r.Detect)) {
+		var state string
+		if i >= len(config.Builds) {
+			state = "deferred"
+		}
 		var platforms []string
 		for _, p := range b.Matrix {
 			platforms = append(platforms, p.String())
@@ -63,6 +67,7 @@ func imageFacts(r *Result) []fact {
 		}
 		arguments, _ := json.Marshal(b.BuildArgs) // strings always encode, and keys are sorted
 		facts = append(facts, fact{kind: KindImage, name: b.Image, path: b.Dockerfile, properties: []property{
+			{"state", state, major},
 			{"dockerfile", b.Dockerfile, minor},
 			{"context", b.Context, major},
 			{"from", list(bases), major},

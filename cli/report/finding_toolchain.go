@@ -19,7 +19,7 @@ func imageVersions(tools *discover.Result, images *detect.Result) []Finding {
 		}
 	}
 	var found []Finding
-	for _, b := range images.Config.Builds {
+	for _, b := range slices.Concat(images.Config.Builds, deferredBuilds(images)) {
 		stated := ownVersions(b, byFolder)
 		for _, base := range baseImages(images, b) {
 			i := slices.IndexFunc(stated, func(d discover.Detection) bool { return d.ConflictsWithImage(base.Ref) })
@@ -38,6 +38,15 @@ func imageVersions(tools *discover.Result, images *detect.Result) []Finding {
 		}
 	}
 	return found
+}
+
+// deferredBuilds returns the images that nothing shows to be shipped.
+func deferredBuilds(r *detect.Result) []detect.Build {
+	var builds []detect.Build
+	for _, d := range r.Deferred {
+		builds = append(builds, d.Build)
+	}
+	return builds
 }
 
 // ownVersions returns the versions that the folder of a build states: that of

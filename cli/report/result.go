@@ -44,4 +44,3 @@ type Failure struct {
 	Concern Concern `json:"concern"`
 	Message string  `json:"message"` // never the text of a backend's error
 }
-

@@ -22,7 +22,9 @@ type files = map[string]string
 
 var named = report.Options{Detect: detect.Options{Org: "acme", Repo: "shop"}}
 
-func skill(name string) string { return "---\nname: " + name + "\ndescription: Does it.\n---\nSteps.\n" }
+func skill(name string) string {
+	return "---\nname: " + name + "\ndescription: Does it.\n---\nSteps.\n"
+}
 
 func mcp(command string, args ...string) string {
 	data, _ := json.Marshal(map[string]any{"mcpServers": map[string]any{"db": map[string]any{"command": command, "args": args}}})
@@ -89,6 +91,10 @@ func TestFindings(t *testing.T) {
 			"an image against its context",
 			tree.Memory(files{"web/.nvmrc": "22\n", "web/package.json": "{}", "docker/web.Dockerfile": web, "compose.yml": compose("../docker/web.Dockerfile")}),
 			[]string{"image_version: docker/web.Dockerfile:1 builds on node:18-alpine, but web/.nvmrc:1 asks for node 22"},
+		},
+		{
+			"an image that is deferred", tree.Memory(shop(files{"web/.nvmrc": "22\n", "web/Dockerfile": web})),
+			[]string{"image_version: web/Dockerfile:1 builds on node:18-alpine, but web/.nvmrc:1 asks for node 22"},
 		},
 		{
 			"a service may differ from the root",
