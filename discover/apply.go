@@ -38,6 +38,7 @@ func Apply(ctx context.Context, w edit.Writer, r *Result) (*Result, error) {
 
 	done := *r
 	done.Applied, done.Added, done.content = true, []string{}, merged
+	done.FileExists = r.FileExists || len(added) > 0
 	done.elapsed += time.Since(start)
 	for _, e := range added {
 		done.Added = append(done.Added, e.Name)

@@ -131,9 +131,21 @@ var (
 		{"package-lock.json", "npm"},
 		{"npm-shrinkwrap.json", "npm"},
 	}
-
-	// notProjects are the folders, in lower case, that a deep scan does not enter.
-	notProjects = []string{
-		"node_modules", "vendor", "third_party", "testdata", "test", "tests", "__tests__", "fixtures", "examples",
-	}
 )
+
+// mayHoldProjects reports whether a deep scan enters a folder of that name.
+func mayHoldProjects(name string) bool {
+	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	switch name {
+	case "node-modules", "bower-components", "site-packages", "kotlin-js-store",
+		"vendor", "vendored", "-vendor", "third-party", "thirdparty", "3rdparty",
+		"test", "tests", "--tests--", "testdata", "test-data", "test-project", "test-projects",
+		"--fixtures--", "sample", "samples":
+		return false
+	}
+	switch name[strings.LastIndexByte(name, '-')+1:] { // as in "e2e-fixtures" too
+	case "example", "examples", "fixture", "fixtures":
+		return false
+	}
+	return name[0] != '.' && !strings.Contains(name, "{{") // a template of a project
+}

@@ -50,18 +50,26 @@ func (f *folder) addClaim(name string, c manifest.Claim) {
 		return
 	}
 	place := Evidence{Path: name, Line: c.Line}
-	spec, err := version.Read(c.Tool, c.Text, c.Dialect)
-	switch text := strings.TrimSpace(c.Text); {
+	text := strings.Clone(strings.TrimSpace(c.Text)) // or it would keep the whole file in memory
+	c.Text = ""
+	spec, err := version.Read(c.Tool, text, c.Dialect)
+	switch {
 	case err != nil:
 		refuse("the value for " + c.Tool + " is passed over: it is " + err.Error())
-	case spec.Set != nil || isPlainAlias(text):
-		place.Value = strings.Clone(text) // or it would keep the whole file in memory
+	case spec.Set != nil && isOneLine(text), isPlainAlias(text):
+		place.Value = text
+	default:
+		place.Value = cmp.Or(spec.Constraint, spec.Version)
 	}
 	if wider, err := version.Read(c.Tool, c.Meaning, version.Plain); err == nil && wider.Set != nil && spec.Kind == version.Pin {
 		spec.Set, spec.Constraint = wider.Set, wider.Constraint
 	}
 	f.meet(c.Tool)
 	f.claims[c.Tool] = append(f.claims[c.Tool], claim{c, spec, place})
+}
+
+func isOneLine(text string) bool {
+	return len(text) <= 256 && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
 // isPlainAlias passes "lts/*" and "stable", but no address or path.

@@ -37,8 +37,8 @@ func (s *scan) configure(r *Result, opts Options) (err error) {
 	}
 	if dirs := r.config.Discover.Get("ignore_dirs"); dirs != nil {
 		usable := dirs.Is(decode.List) && len(dirs.Items) <= maxPatterns
-		for i := 0; i < min(len(dirs.Items), maxPatterns); i++ {
-			usable = s.ignore(dirs.Items[i].Scalar()) && usable
+		for _, dir := range dirs.Items[:min(len(dirs.Items), maxPatterns)] {
+			usable = s.ignore(dir.Scalar()) && usable
 		}
 		if !usable {
 			s.badSetting(r.File, dirs, fmt.Sprintf("ignore_dirs must be a list of up to %d folders or globs", maxPatterns))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/treewise/treewise/discover/internal/manifest"
 	"github.com/treewise/treewise/discover/internal/version"
-	"github.com/treewise/treewise/tree"
 )
 
 // conflicts returns where a folder contradicts itself. Two folders never conflict.
@@ -14,51 +13,81 @@ func (s *scan) conflicts(folders []*folder) []Conflict {
 	all := []Conflict{}
 	jobs := folders[0].readWorkflows(folders)
 	for _, f := range folders {
+		witnesses := slices.Concat(f.images, jobs[f.dir])
 		for _, tool := range f.tools {
-			claims := f.claims[tool]
-			for i, c := range claims {
-				all = append(all, f.against(tool, claims[:i], side{c.place, c.spec.Set, "says", c.Backend})...)
+			if f.binds(tool) && len(f.claims[tool])+len(witnesses) > 1 {
+				all = append(all, f.versionConflicts(tool, witnesses)...)
 			}
-		}
-		for _, w := range f.images {
-			place := Evidence{tree.Join(f.dir, dockerfile), w.Line, w.Value}
-			all = append(all, f.against(w.Tool, f.claims[w.Tool], side{place: place, set: w.Set, verb: "builds on"})...)
-		}
-		for _, job := range jobs[f.dir] {
-			all = append(all, f.against(job.tool, f.claims[job.tool], job.side)...)
 		}
 		all = append(all, f.lockfileConflicts()...)
 	}
 	return all
 }
 
-// side is a statement that is held against those of higher precedence.
+// side is one statement about the releases of a tool.
 type side struct {
+	tool    string
 	place   Evidence
 	set     version.Set
-	verb    string
+	says    string // such as "builds on node:18"
 	backend string
 }
 
-// against returns the conflict of s with the first of claims that it does not meet.
-func (f *folder) against(tool string, claims []claim, s side) []Conflict {
-	i := slices.IndexFunc(claims, func(c claim) bool {
-		// The keys "npm:@angular/cli" and "aqua:cli/cli" share only a name.
-		namesakes := c.Backend != "" && s.backend != "" && c.Backend != s.backend
-		return !namesakes && !c.spec.Set.Meets(s.set)
-	})
-	if i < 0 || !f.needs(tool) {
-		return nil
+func (c claim) side() side {
+	s := side{c.Tool, c.place, c.spec.Set, "says " + c.place.Value, c.Backend}
+	if c.Dialect == version.Floor {
+		s.says += " or later"
 	}
-	first := claims[i].place
-	says := first.Value
-	if claims[i].spec.Kind == version.Minimum && says == claims[i].spec.Version {
-		says += " or later"
+	return s
+}
+
+func witnessSide(path, verb string, w manifest.Witness) side {
+	return side{tool: w.Tool, place: Evidence{path, w.Line, w.Value}, set: w.Set, says: verb + " " + w.Value}
+}
+
+func (s side) contradicts(other side) bool {
+	// The keys "npm:@angular/cli" and "aqua:cli/cli" share only a name.
+	namesakes := s.backend != "" && other.backend != "" && s.backend != other.backend
+	return s.tool == other.tool && !namesakes && !s.set.Meets(other.set)
+}
+
+// maxRivals bounds how many sources a statement is held against. Only a tool with
+// a source in each of many files has more, and those are ordered by their floors.
+const maxRivals = 20
+
+// versionConflicts holds each source and each witness against the sources of
+// higher precedence. Places that say the same make one conflict.
+func (f *folder) versionConflicts(tool string, witnesses []side) (conflicts []Conflict) {
+	var sources []side
+	for _, c := range f.claims[tool] {
+		sources = append(sources, c.side())
 	}
-	return []Conflict{{
-		Tool: tool, Dir: f.dir, Evidence: []Evidence{first, s.place},
-		Message: fmt.Sprintf("%s says %s, but %s %s %s", first, says, s.place, s.verb, s.place.Value),
-	}}
+	index := map[string]int{}
+	for i, s := range slices.Concat(sources, witnesses) {
+		rival := slices.IndexFunc(sources[:min(i, len(sources), maxRivals)], s.contradicts)
+		if rival < 0 {
+			continue
+		}
+		at, known := index[s.says]
+		if !known {
+			first := sources[rival]
+			at, index[s.says] = len(conflicts), len(conflicts)
+			conflicts = append(conflicts, Conflict{
+				Tool: tool, Dir: f.dir, Evidence: []Evidence{first.place},
+				Message: fmt.Sprintf("%s %s, but %s %s", first.place, first.says, s.place, s.says),
+			})
+		}
+		conflicts[at].Evidence = append(conflicts[at].Evidence, s.place)
+	}
+	for i, c := range conflicts {
+		switch more := c.Evidence[2:]; {
+		case len(more) == 1:
+			conflicts[i].Message += fmt.Sprintf(", as does %s", more[0])
+		case len(more) > 1:
+			conflicts[i].Message += fmt.Sprintf(", as do %d more places", len(more))
+		}
+	}
+	return conflicts
 }
 
 // binds reports whether the folder says which releases of a tool will do.
@@ -66,29 +95,27 @@ func (f *folder) binds(tool string) bool {
 	return f.needs(tool) && slices.ContainsFunc(f.claims[tool], func(c claim) bool { return c.spec.Set != nil })
 }
 
-const dockerfile = "Dockerfile"
-
 func (f *folder) readDockerfile() {
 	if !slices.ContainsFunc(f.tools, func(tool string) bool { return manifest.HasImage(tool) && f.binds(tool) }) {
 		return
 	}
-	if name := f.file(dockerfile); name != "" {
-		data, err := f.scan.view.ReadLimited(name, maxFileSize)
-		if err == nil {
-			f.images, err = manifest.Dockerfile(data)
-		}
-		f.warn(name, err)
+	name := f.file("Dockerfile")
+	if name == "" {
+		return
+	}
+	var witnesses []manifest.Witness
+	data, err := f.scan.view.ReadLimited(name, maxFileSize)
+	if err == nil {
+		witnesses, err = manifest.Dockerfile(data)
+	}
+	f.warn(name, err)
+	for _, w := range witnesses {
+		f.images = append(f.images, witnessSide(name, "builds on", w))
 	}
 }
 
-// job is a version that a job of a workflow sets up.
-type job struct {
-	side
-	tool string
-}
-
-// readWorkflows returns the jobs of the root f, by the folder that each works in.
-func (f *folder) readWorkflows(folders []*folder) map[string][]job {
+// readWorkflows returns what the jobs of the root f set up, by the folder that each works in.
+func (f *folder) readWorkflows(folders []*folder) map[string][]side {
 	bound := map[string]bool{}
 	for _, each := range folders {
 		for _, tool := range each.tools {
@@ -102,7 +129,7 @@ func (f *folder) readWorkflows(folders []*folder) map[string][]job {
 	}
 	names := slices.Collect(f.find([]string{".github", "workflows", "*.{yml,yaml}"}, false))
 	f.scan.view.Prefetch(names...)
-	jobs := map[string][]job{}
+	jobs := map[string][]side{}
 	for _, name := range names {
 		var witnesses []manifest.Witness
 		data, err := f.scan.view.ReadLimited(name, maxFileSize)
@@ -111,7 +138,7 @@ func (f *folder) readWorkflows(folders []*folder) map[string][]job {
 		}
 		f.warn(name, err)
 		for _, w := range witnesses {
-			jobs[w.Dir] = append(jobs[w.Dir], job{side{place: Evidence{name, w.Line, w.Value}, set: w.Set, verb: "sets up"}, w.Tool})
+			jobs[w.Dir] = append(jobs[w.Dir], witnessSide(name, "sets up", w))
 		}
 	}
 	return jobs

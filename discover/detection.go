@@ -91,6 +91,7 @@ func (f *folder) detection(tool string) Detection {
 	for _, c := range claims {
 		d.Evidence = append(d.Evidence, c.place)
 		d.backend = cmp.Or(d.backend, c.Backend)
+		d.managed = d.managed || c.Rank <= manifest.RankToolVersions
 		if d.Source == "" && !c.Weak {
 			d.Source, d.Line = c.place.Path, c.Line
 		}

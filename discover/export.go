@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/treewise/treewise/discover/internal/jarvy"
@@ -20,8 +21,8 @@ const (
 )
 
 // Export returns the detected tools as a file of that format, at the versions
-// that [Apply] would pin, whatever jarvy.toml has. A warning names each line that
-// asdf would refuse.
+// that [Apply] would pin, whatever jarvy.toml has. A tool that mise cannot install,
+// such as docker, is a comment. A warning names each line that asdf would refuse.
 func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
 	var text []byte
 	warnings := []tree.Warning{}
@@ -35,6 +36,8 @@ func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
 	for _, d := range r.winners() {
 		switch install := d.toInstall(); {
 		case d.isOptional():
+		case !d.managed && slices.Contains(notInMise, d.Tool):
+			text = fmt.Appendf(text, "# %s is needed too, and must be installed another way\n", d.Tool)
 		case format == FormatMise:
 			text = fmt.Appendln(text, jarvy.Entry{Name: cmp.Or(d.backend, d.Tool), Version: install})
 		default:
@@ -48,6 +51,10 @@ func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
 	}
 	return text, warnings, nil
 }
+
+// notInMise are the built-in tools that mise's registry lacks. One line that names
+// any of them makes "mise install" fail.
+var notInMise = []string{"composer", "docker", "haskell", "luarocks", "nim", "ocaml"}
 
 var asdfNames = map[string]string{"node": "nodejs", "go": "golang"}
 

@@ -20,21 +20,22 @@ const (
 
 // folder is what the files of one folder say, whatever other folders say.
 type folder struct {
-	scan *scan
-	dir  string
+	scan    *scan
+	dir     string
+	entries []tree.Entry // shared with the view
 
 	markers map[string]string  // the first of each tool
 	claims  map[string][]claim // of each tool, by precedence
 	tools   []string           // the keys of both, as they were met
-	images  []manifest.Witness // of its Dockerfile
+	images  []side             // of its Dockerfile
 	locks   []Evidence         // of Node, each with its manager as Value
 
 	warnings []tree.Warning
 	unread   string
 }
 
-func (s *scan) newFolder(dir string) *folder {
-	return &folder{scan: s, dir: dir, markers: map[string]string{}, claims: map[string][]claim{}}
+func (s *scan) newFolder(dir string, entries []tree.Entry) *folder {
+	return &folder{scan: s, dir: dir, entries: entries, markers: map[string]string{}, claims: map[string][]claim{}}
 }
 
 // read tries the probes in the folder.
@@ -68,8 +69,7 @@ func (f *folder) mark(p *probe) {
 	if f.markers[p.tool] != "" {
 		return
 	}
-	names := f.find(p.elems, p.Dir != "")
-	for name := range names {
+	for name := range f.find(p.elems, p.Dir != "") {
 		if p.Containing == "" || f.contains(name, p.Containing) {
 			f.meet(p.tool)
 			f.markers[p.tool] = name
@@ -115,16 +115,25 @@ func (f *folder) descend(dir string, elems []string, wantDir bool, yield func(st
 }
 
 // matching returns the entries of dir that one element of a path matches.
-func (f *folder) matching(dir, elem string) []tree.Entry {
-	entries, err := f.scan.view.List(dir)
-	f.lose(dir, err)
-	if isGlob(elem) {
-		return slices.DeleteFunc(entries, func(e tree.Entry) bool { return e.Name == ".git" || !matches(elem, e.Name) })
+func (f *folder) matching(dir, elem string) (found []tree.Entry) {
+	entries := f.entries
+	if dir != f.dir {
+		var err error
+		entries, err = f.scan.view.List(dir)
+		f.lose(dir, err)
 	}
-	if e, ok := tree.Find(entries, elem); ok {
-		return []tree.Entry{e}
+	if !isGlob(elem) {
+		if e, ok := tree.Find(entries, elem); ok {
+			found = append(found, e)
+		}
+		return found
 	}
-	return nil
+	for _, e := range entries {
+		if e.Name != ".git" && matches(elem, e.Name) {
+			found = append(found, e)
+		}
+	}
+	return found
 }
 
 // isDir tells a folder from a regular file, through links. For anything else ok is false.

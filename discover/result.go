@@ -55,7 +55,10 @@ func (r *Result) Has(tool string) bool {
 
 // OK reports whether the repository agrees with itself: it has no conflict, and
 // its jarvy.toml, if it has one, lacks nothing that is required.
-func (r *Result) OK() bool { return len(r.Conflicts) == 0 && (!r.FileExists || len(r.Required) == 0) }
+func (r *Result) OK() bool {
+	lacking := slices.ContainsFunc(r.Required, func(s Suggestion) bool { return !slices.Contains(r.Added, s.Name) })
+	return len(r.Conflicts) == 0 && (!r.FileExists || !lacking)
+}
 
 // Detection is a tool that one folder needs.
 type Detection struct {
@@ -84,6 +87,7 @@ type Detection struct {
 	Evidence []Evidence `json:"evidence"`
 
 	backend string // its key in mise, if that says where it comes from
+	managed bool   // mise or asdf has it already
 	wrapper string // the script in Dir that fetches it
 }
 
@@ -155,7 +159,7 @@ type Conflict struct {
 	Dir     string `json:"dir"`
 	Message string `json:"message"` // for people; it names both sides
 
-	// Evidence is the two sides. The first has the higher precedence.
+	// Evidence is the side of higher precedence, and then each place that says the other.
 	Evidence []Evidence `json:"evidence"`
 }
 

@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -65,7 +64,7 @@ func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
 		return nil, err
 	}
 
-	root := s.newFolder(".")
+	root := s.newFolder(".", entries)
 	root.read(s.catalog.candidates(entries, true))
 	folders := append([]*folder{root}, s.below(opts.Depth)...)
 	r.Detections = s.detect(folders)
@@ -102,9 +101,7 @@ func (s *scan) below(depth int) (folders []*folder) {
 		return nil
 	}
 	enter := func(dir string, level int) bool {
-		name := path.Base(dir)
-		return (depth < 0 || level <= depth) && name[0] != '.' &&
-			!slices.Contains(notProjects, strings.ToLower(name)) && !s.ignores(dir)
+		return (depth < 0 || level <= depth) && mayHoldProjects(path.Base(dir)) && !s.ignores(dir)
 	}
 	var reading errgroup.Group
 	reading.SetLimit(maxParallel)
@@ -113,7 +110,7 @@ func (s *scan) below(depth int) (folders []*folder) {
 			s.warnings = append(s.warnings, tree.WarningFor(at.Path, err))
 		}
 		if probes := s.catalog.candidates(at.Entries, false); at.Depth > 0 && len(probes) > 0 {
-			f := s.newFolder(at.Path)
+			f := s.newFolder(at.Path, at.Entries)
 			folders = append(folders, f)
 			reading.Go(func() error {
 				f.read(probes)

@@ -3,14 +3,15 @@
 package watch
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"path/filepath"
-	"reflect"
 	"sync"
 	"time"
 
@@ -48,15 +49,15 @@ func Scan(ctx context.Context, d *tree.Disk, opts discover.Options) iter.Seq2[*d
 var errStopped = errors.New("the caller wants no more")
 
 func run(ctx context.Context, d *tree.Disk, notify *fsnotify.Watcher, opts discover.Options, yield func(*discover.Result, error) bool) error {
-	var last []any
+	var last []byte
 	for touched := true; ; {
 		t := &watched{Disk: d, notify: notify, opened: map[string]bool{}}
 		r, err := discover.Scan(ctx, t, opts)
 		if ctx.Err() != nil || t.err != nil {
 			return t.err
 		}
-		now := summary(r)
-		if (touched || !reflect.DeepEqual(now, last)) && !yield(r, err) {
+		now, _ := json.Marshal(r) // a result always encodes
+		if (touched || !bytes.Equal(now, last)) && !yield(r, err) {
 			return errStopped
 		}
 		last = now
@@ -64,14 +65,6 @@ func run(ctx context.Context, d *tree.Disk, notify *fsnotify.Watcher, opts disco
 			return err
 		}
 	}
-}
-
-// summary returns the parts of r from which the others follow.
-func summary(r *discover.Result) []any {
-	if r == nil {
-		return nil
-	}
-	return []any{r.FileExists, r.Detections, r.Conflicts, r.Warnings}
 }
 
 // watched is a folder that watches what one scan reads of it.

@@ -57,7 +57,7 @@ func readCode(data []byte, s syntax) code {
 	return code{string(text), string(bare)}
 }
 
-var heredocStart = regexp.MustCompile(`^<<[-~]?["']?([A-Z_]\w*)`)
+var heredocStart = regexp.MustCompile(`^<<[-~]?["']?([A-Za-z_]\w*)`)
 
 // skipped returns the length of the comment or long string that starts text, or 0.
 func (s syntax) skipped(text string) int {

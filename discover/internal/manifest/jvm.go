@@ -80,11 +80,19 @@ var (
 	jvmToolchain        = regexp.MustCompile(`\bjvmToolchain[( ]\s*(\d+)\b`)
 	sourceCompatibility = regexp.MustCompile(`\bsourceCompatibility[ \t=(]+(?:[\w.]*targetCompatibility[ \t=]+)?` +
 		`(?:[\w.]*JavaVersion\.(?:toVersion\()?)?["']?(VERSION_\d[\d_]*|\d[\d.]*)`)
+	// taskToolchain gives one task a JDK of its own, which is not the project's.
+	taskToolchain = regexp.MustCompile(`\b(?:launcherFor|compilerFor|javadocToolFor)[\s(]*\{[^{}]*\}`)
+
 	scalaVersion = regexp.MustCompile(`\bscalaVersion\s*(?:in\s+\w+\s*)?:=\s*("[^"\n]*")`)
 )
 
 func gradleBuild(data []byte) ([]Claim, error) {
 	build, pin := readCode(data, jvm), Claim{Tool: "java", Rank: RankPin}
+	bare := []byte(build.bare)
+	for _, at := range taskToolchain.FindAllStringIndex(build.bare, -1) {
+		blank(bare[at[0]:at[1]])
+	}
+	build.bare = string(bare)
 	return slices.Concat(
 		pin.first(build, languageVersion),
 		pin.first(build, jvmToolchain),

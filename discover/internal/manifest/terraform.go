@@ -30,7 +30,7 @@ func requiredVersion(tools ...string) func([]byte) ([]Claim, error) {
 			case char == '}':
 				depth = max(depth-1, 0)
 				inside = inside && depth > 0
-			case i > 0 && !strings.Contains(" \t\n{}", config.bare[i-1:i]):
+			case i > 0 && !strings.ContainsAny(config.bare[i-1:i], " \t\n{}"): // inside a word
 			case depth == 0 && char == 't':
 				inside = terraformBlock.MatchString(config.bare[i:])
 			case depth == 1 && inside && char == 'r':

@@ -22,7 +22,9 @@ var (
 
 // Meets reports whether some release lies in both sets, or either is nil.
 func (s Set) Meets(other Set) bool {
-	return s == nil || other == nil || len(s.intersect(other)) > 0
+	return s == nil || other == nil || slices.ContainsFunc(s, func(a span) bool {
+		return slices.ContainsFunc(other, func(b span) bool { return a.low.LessThan(b.high) && b.low.LessThan(a.high) })
+	})
 }
 
 // Compare orders sets by their lowest release. A nil set comes first.

@@ -54,6 +54,9 @@ func Read(tool, text string, d Dialect) (Spec, error) {
 		return Spec{}, nil
 	}
 	text = undecorated(tool, text)
+	if floor, ok := strings.CutSuffix(text, "+"); ok {
+		text, d = floor, Floor // as people write it: "18+"
+	}
 	n, numeric := parseNumber(text)
 	switch {
 	case numeric && !n.wild && d == Floor:

@@ -1,0 +1,102 @@
+package discover_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/treewise/treewise/discover"
+)
+
+const ci = ".github/workflows/ci.yml"
+
+// setups returns a workflow of one job, whose inputs stand on lines 5, 7 and so on.
+func setups(inputs ...string) string {
+	const step = "      - uses: actions/setup-it@v1\n        with: {"
+	return "jobs:\n  test:\n    steps:\n" + step + strings.Join(inputs, "}\n"+step) + "}\n"
+}
+
+func TestConflicts(t *testing.T) {
+	engines := func(node string) string { return `{"engines": {"node": "` + node + `"}}` }
+	sdk := func(rollForward string) string {
+		return `{"sdk": {"version": "8.0.204", "rollForward": "` + rollForward + `"}}`
+	}
+	for _, tt := range []struct {
+		name  string
+		files files
+		want  string
+	}{
+		{"a series holds its releases", files{".nvmrc": "20", ".node-version": "20.11.0", "package.json": engines("^20.5")}, ""},
+		{"3.1 is not 3.10", files{".python-version": "3.1", "runtime.txt": "python-3.10.2"}, ".python-version:1 says 3.1, but runtime.txt:1 says python-3.10.2"},
+		{"a pin below a floor", files{".nvmrc": "18", "package.json": engines(">=20")}, ".nvmrc:1 says 18, but package.json:1 says >=20"},
+		{"a ceiling alone", files{".nvmrc": "22", "package.json": engines("<20")}, ".nvmrc:1 says 22, but package.json:1 says <20"},
+		{"two losers", files{".tool-versions": "nodejs 20", ".nvmrc": "20.1", ".node-version": "20.2"}, ".nvmrc:1 says 20.1, but .node-version:1 says 20.2"},
+		{"aliases and channels", files{".nvmrc": "lts/*", "package.json": engines("<4"), "rust-toolchain": "stable", "Cargo.toml": "package.rust-version = '9'"}, ""},
+		{"namesakes in mise", files{"mise.toml": "[tools]\n'npm:@angular/cli' = '18'\n'aqua:cli/cli' = '2'"}, ""},
+		{"engines of a tool that is not used", files{"package.json": `{"engines": {"bun": "1"}}`, ci: setups("bun-version: 2")}, ""},
+
+		{"an image", files{".nvmrc": "22", "Dockerfile": "ARG V=18\nFROM node:${V}-alpine AS a\nFROM a\n"}, ".nvmrc:1 says 22, but Dockerfile:2 builds on node:18-alpine"},
+		{"stages that say the same", files{".nvmrc": "22", "Dockerfile": "FROM node:18\nFROM node:18\n"}, ".nvmrc:1 says 22, but Dockerfile:1 builds on node:18, as does Dockerfile:2"},
+		{"an image of another tool", files{".nvmrc": "22", "Dockerfile": "FROM python:3.12\nFROM node:22\nFROM me/node:1\n"}, ""},
+		{"witnesses do not contradict each other", files{"package.json": engines(">=18"), "Dockerfile": "FROM node:18", ci: setups("node-version: 22")}, ""},
+
+		{"a Go that go.mod forbids", files{"go.mod": "go 1.22", ci: setups("go-version: 1.20")}, "go.mod:1 says 1.22 or later, but " + ci + ":5 sets up 1.20"},
+		{"a Go that it allows", files{"go.mod": "go 1.22.3", ci: setups("go-version: 1.22.x")}, ""},
+		{"a matrix", files{".nvmrc": "22", ci: setups("node-version: '${{ matrix.node }}'", "node-version: 18")}, ""},
+		{"versions side by side", files{".java-version": "21", ci: setups("java-version: 8", `java-version: "11\n21"`)}, ""},
+		{"none of them", files{".java-version": "21", ci: setups("java-version: 8", "java-version: 11")}, ".java-version:1 says 21, but " + ci + ":5 sets up 8, 11"},
+		{"OTP is erlang", files{".tool-versions": "erlang 27.1", ci: setups("otp-version: 26")}, ".tool-versions:1 says 27.1, but " + ci + ":5 sets up 26"},
+		{"a step that sets nothing up", files{".nvmrc": "22", ci: "jobs: {a: {steps: [{uses: me/lint@v1, with: {node-version: 18}}]}}"}, ""},
+		{"a job in another folder", files{".nvmrc": "22", "web/.nvmrc": "20", ci: setups("node-version: 18") + "    defaults: {run: {working-directory: ./web}}\n"},
+			"web/.nvmrc:1 says 20, but " + ci + ":5 sets up 18"},
+
+		{"an SDK of the same band", files{"global.json": sdk("latestPatch"), ci: setups("dotnet-version: 8.0.299")}, ""},
+		{"of the next band", files{"global.json": sdk(""), ci: setups("dotnet-version: 8.0.300")}, "global.json:1 says 8.0.204, but " + ci + ":5 sets up 8.0.300"},
+		{"rolling to a feature", files{"global.json": sdk("latestFeature"), ci: setups("dotnet-version: 8.0.300")}, ""},
+		{"rolling to a major", files{"global.json": sdk("major"), ci: setups("dotnet-version: 9.0.x")}, ""},
+		{"not rolling", files{"global.json": sdk("disable"), ci: setups("dotnet-version: 8.0.205")}, "global.json:1 says 8.0.204, but " + ci + ":5 sets up 8.0.205"},
+
+		{"two lockfiles", files{"yarn.lock": "", "package-lock.json": ""}, "yarn.lock belongs to yarn, but package-lock.json belongs to npm"},
+		{"two of one manager", files{"bun.lock": "", "bun.lockb": ""}, ""},
+		{"a stray lockfile", files{"package.json": `{"packageManager": "yarn@4"}`, "pnpm-lock.yaml": "", "yarn.lock": ""},
+			"package.json:1 declares yarn, but pnpm-lock.yaml belongs to pnpm"},
+
+		{"folders stand apart", files{".nvmrc": "22", "a/.nvmrc": "18", "a/Dockerfile": "FROM node:18", "b/Dockerfile": "FROM node:16"}, ""},
+		{"a folder's own image", files{"a/.ruby-version": "3.3", "a/Dockerfile": "FROM ruby:2.7"}, "a/.ruby-version:1 says 3.3, but a/Dockerfile:1 builds on ruby:2.7"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			r := scan(t, tt.files.Memory(), discover.Options{Depth: 1})
+			expect(t, "conflicts", each(r.Conflicts, func(c discover.Conflict) string { return c.Message }), tt.want)
+			expect(t, "warnings", warned(r.Warnings), "")
+			if r.OK() != (tt.want == "") {
+				t.Errorf("OK is %v", r.OK())
+			}
+		})
+	}
+}
+
+func TestConflictShowsBothSidesAndKeepsTheWinner(t *testing.T) {
+	r := scan(t, files{"web/.nvmrc": "22", "web/Dockerfile": "\nFROM node:18"}.Memory(), discover.Options{Depth: 1})
+	expect(t, "detections", found(r), "node 22 pin web/.nvmrc:1; docker")
+	c := r.Conflicts[0]
+	expect(t, "conflict", c.Tool+" "+c.Dir+" "+asJSON(t, c.Evidence),
+		`node web [{"path":"web/.nvmrc","line":1,"value":"22"},{"path":"web/Dockerfile","line":2,"value":"node:18"}]`)
+}
+
+func TestConflictsWithImage(t *testing.T) {
+	var r discover.Result
+	stored := asJSON(t, scan(t, files{"package.json": `{"engines": {"node": "^20 || ^22"}}`}.Memory(), discover.Options{}))
+	if err := json.Unmarshal([]byte(stored), &r); err != nil {
+		t.Fatal(err)
+	}
+	for ref, want := range map[string]bool{
+		"node:18": true, "node:21.1-alpine3.19": true, "node:hydrogen-slim": true, "node:18@sha256:abc": true,
+		"docker.io/node:18": true, "public.ecr.aws/docker/library/node:18": true, "localhost:5000/library/node:18": true,
+		"node:22": false, "node:iron": false, "node": false, "node:lts": false, "node:alpine3.19": false, "node:${V}": false,
+		"cimg/node:18": false, "python:3.12": false, "": false,
+	} {
+		if got := r.Detections[0].ConflictsWithImage(ref); got != want {
+			t.Errorf("%q: got %v", ref, got)
+		}
+	}
+}
