@@ -51,7 +51,7 @@ type discovery struct {
 }
 
 func (a *app) discover(c *urfave.Context) (err error) {
-	for _, flags := range [][]string{{"apply", "missing", "advise", "export"}, {"apply", "check", "advise"}, {"apply", "rev"}, {"watch", "rev"}, {"watch", "check", "advise"}} {
+	for _, flags := range [][]string{{"apply", "missing", "advise", "export"}, {"apply", "rev"}, {"watch", "rev"}, {"watch", "check", "advise"}} {
 		if err := exclusive(c, flags...); err != nil {
 			return err
 		}

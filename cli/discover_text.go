@@ -24,6 +24,7 @@ func (d *discovery) report(r *discover.Result) {
 	if r.Applied {
 		required = "Required:"
 	}
+	d.stdout.Linef("%s\n================\n", term.Bold("Project Analysis"))
 	d.section("Detected Technologies:", detectionTable(r.Detections))
 	d.section("Conflicts:", discoverTable(r.Conflicts, func(c discover.Conflict) []term.Text {
 		return []term.Text{term.Red(c.Tool), term.Plain(c.Message)}
