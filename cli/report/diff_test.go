@@ -52,7 +52,7 @@ func TestDiff(t *testing.T) {
 		{"an image goes", nil, files{"Dockerfile": gone}, []string{
 			"removed tool docker []", "removed image ghcr.io/acme/shop [context: was . from: was node:22]",
 		}},
-		{"a deferred image comes", nil, files{"web/Dockerfile": "FROM nginx\n"}, []string{
+		{"a deferred image comes", nil, files{"web/Dockerfile": "FROM nginx\nCOPY site.conf .\n", "web/site.conf": ""}, []string{
 			"added image ghcr.io/acme/shop-web [state: deferred context: web from: nginx]",
 		}},
 		{"a server's command", nil, files{".mcp.json": mcp("npx", "db-server@2.0.0", "a b")}, []string{
