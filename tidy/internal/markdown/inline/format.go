@@ -5,9 +5,13 @@ import (
 	"slices"
 )
 
-// maxTrials bounds the search for the changes that would alter a text's
-// meaning. One such change among a thousand takes about twenty trials to find.
-const maxTrials = 64
+// These bound the search for the changes that would alter a text's meaning.
+// One such change among a thousand takes about twenty trials to find. A trial
+// reads the whole text, so a very long text gets fewer.
+const (
+	maxTrials     = 64
+	maxTrialBytes = 4 << 20
+)
 
 // A Context says where a text stands.
 type Context struct {
@@ -24,7 +28,7 @@ type Formatter struct {
 	want    []byte // the meaning to keep
 	got     []byte
 	trial   []byte
-	trials  int
+	trials  int // left
 }
 
 // NewFormatter returns a formatter for a document that defines labels.
@@ -42,8 +46,8 @@ func (f *Formatter) Append(dst, text []byte, ctx Context) ([]byte, bool) {
 		return append(dst, text...), true
 	}
 	f.want = f.scanner.appendMeaning(f.want[:0])
-	f.trials = 0
-	if f.adopt(text, f.plan.changes, ctx); f.trials > maxTrials {
+	f.trials = min(maxTrials, 1+maxTrialBytes/len(text))
+	if f.adopt(text, f.plan.changes, ctx); f.trials < 0 {
 		return append(dst, text...), false
 	}
 	return f.plan.apply(dst, text), true
@@ -55,7 +59,7 @@ func (f *Formatter) adopt(text []byte, changes []state, ctx Context) {
 	if !slices.Contains(changes, proposed) {
 		return
 	}
-	if f.trials++; f.trials > maxTrials {
+	if f.trials--; f.trials < 0 {
 		return
 	}
 	replace(changes, proposed, accepted)

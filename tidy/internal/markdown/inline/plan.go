@@ -1,9 +1,6 @@
 package inline
 
-import (
-	"bytes"
-	"slices"
-)
+import "bytes"
 
 // The state of a change, which is one edit or the two at the ends of a span.
 type state uint8
@@ -28,6 +25,7 @@ type plan struct {
 	*scanner
 	ctx      Context
 	edits    []edit // in order
+	sorter   sorter[edit]
 	changes  []state
 	spelling []byte
 	frozen   []span
@@ -37,7 +35,7 @@ type plan struct {
 // propose plans the edits for a scanned text.
 func (p *plan) propose(s *scanner, ctx Context) {
 	*p = plan{
-		scanner: s, ctx: ctx,
+		scanner: s, ctx: ctx, sorter: p.sorter,
 		edits: p.edits[:0], changes: p.changes[:0], spelling: p.spelling[:0], frozen: p.frozen[:0],
 	}
 	done := 0
@@ -48,7 +46,7 @@ func (p *plan) propose(s *scanner, ctx Context) {
 	}
 	p.shrinkSpaces(done, len(s.text))
 	if len(p.edits) > 0 {
-		slices.SortFunc(p.edits, func(a, b edit) int { return a.start - b.start })
+		p.edits = p.sorter.sort(p.edits, len(s.text), func(e *edit) int { return e.start })
 		p.barFrozen()
 	}
 }

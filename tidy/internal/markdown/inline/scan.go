@@ -8,10 +8,7 @@
 // markup ends, and takes quadratic time on brackets and delimiters.
 package inline
 
-import (
-	"bytes"
-	"slices"
-)
+import "bytes"
 
 type kind uint8
 
@@ -50,6 +47,7 @@ type scanner struct {
 	dollars []int   // each "$" outside a token
 	ats     []int   // each "@" outside a token
 
+	sorter    sorter[token]
 	runs      []run
 	brackets  []bracket
 	linkFloor int // links cannot nest: brackets below this index start none
@@ -73,7 +71,7 @@ func (s *scanner) scan(text []byte, task bool) {
 	*s = scanner{
 		labels: s.labels, text: text,
 		tokens: s.tokens[:0], dollars: s.dollars[:0], ats: s.ats[:0],
-		runs: s.runs[:0], brackets: s.brackets[:0],
+		sorter: s.sorter, runs: s.runs[:0], brackets: s.brackets[:0],
 	}
 	i := 0
 	if task && hasTaskBox(text) {
@@ -87,7 +85,7 @@ func (s *scanner) scan(text []byte, task bool) {
 		}
 	}
 	s.matchRuns(0)
-	slices.SortFunc(s.tokens, func(a, b token) int { return a.start - b.start })
+	s.tokens = s.sorter.sort(s.tokens, len(text), func(t *token) int { return t.start })
 }
 
 // markup reads what starts at i, and returns where scanning goes on. So do
