@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,12 +103,14 @@ func (a *app) detect(c *urfave.Context) error {
 		return err
 	}
 	if c.IsSet("since") {
-		earlier, err := openRevision(c.Context, c.String("C"), c.String("since"))
-		if err != nil {
+		switch earlier, err := openRevision(c.Context, c.String("C"), c.String("since")); {
+		case errors.Is(err, fs.ErrNotExist): // the folder is new, and so is all in it
+		case err != nil:
 			return err
+		default:
+			defer earlier.close()
+			opts.Since = earlier.tree
 		}
-		defer earlier.close()
-		opts.Since = earlier.tree
 	}
 	r, err := detect.Scan(c.Context, src.tree, opts)
 	if errors.Is(err, detect.ErrEmpty) {

@@ -58,8 +58,8 @@ func (r *Result) undefer(why map[string]Provenance) {
 	for _, name := range slices.Sorted(maps.Keys(why)) {
 		add(name, why[name])
 	}
-	for next := 0; len(builds) > next; next++ { // the list grows meanwhile
-		user := builds[next]
+	for done := 0; done != len(builds); done++ { // the list grows meanwhile
+		user := builds[done]
 		for _, name := range user.DependsOn {
 			line := r.lineUsing(user, waiting[name].Image)
 			add(name, Provenance{Because: user.Name + " is built from its image", Source: SourceTree, Path: user.Dockerfile, Line: line})

@@ -95,7 +95,7 @@ func (f *BakeDefinition) Claims() ([]Claim, error) {
 		for _, combination := range product(top.eval(t.attributes["matrix"]).Map()) {
 			values := map[string]*decode.Node{}
 			bakeScope{top.baker, combination, 0}.inherit(label, values)
-			if b := t.build(values); b.ships || !inherited[label] { // else it is only part of others
+			if b := t.build(values); b.ships && !b.noImage || !inherited[label] { // else it is only part of others
 				builds = append(builds, b)
 			}
 			if top.budget -= stepCost; top.budget < 0 || len(builds) > maxClaims {

@@ -30,6 +30,11 @@ func (Repo) Compose(name string, data []byte) (Findings, error) {
 
 // interpolate fills in the defaults of a Compose file's variables.
 func interpolate(n *decode.Node) string {
-	text, _ := new(decode.Recipe).Expand(n.Scalar(), func(name string) (string, bool) { return workspace, name == "PWD" })
+	text, _ := new(decode.Recipe).Expand(n.Scalar(), func(name string) (string, bool) {
+		if name == "PWD" {
+			return workspace, true
+		}
+		return "", false
+	})
 	return strings.ReplaceAll(text, "${", unknown.Value(""))
 }

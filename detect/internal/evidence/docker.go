@@ -110,7 +110,7 @@ func parseBuild(dir string, args []string) (b build, ok bool) {
 	for i := 0; i < len(args); i++ {
 		flag, value, hasValue := strings.Cut(args[i], "=")
 		switch {
-		case unknown.Starts(args[i]) && !strings.Contains(args[i], "/"): // most likely more flags
+		case args[i] == "", unknown.Starts(args[i]) && !strings.Contains(args[i], "/"): // most likely more flags
 			continue
 		case len(flag) < 2 || flag[0] != '-':
 			bare = append(bare, args[i])

@@ -105,7 +105,7 @@ func (r *runner) substitute(text string, depth int) string {
 		value, set = r.Lookup(name)
 	}
 	switch {
-	case strings.HasPrefix(modifier, ":-") && value == "":
+	case strings.HasPrefix(modifier, ":-") && (!set || value == ""):
 		return r.text(modifier[len(":-"):], depth+1)
 	case strings.HasPrefix(modifier, "-") && !set:
 		return r.text(modifier[len("-"):], depth+1)

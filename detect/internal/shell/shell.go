@@ -170,7 +170,7 @@ func (r *runner) assign(word string) bool {
 	if appends {
 		rest = "${" + name + "-}" + rest
 	}
-	r.vars[name] = r.text(rest, 0)
+	r.vars[name] = strings.TrimLeft(r.text(rest, 0), " ")
 	return true
 }
 

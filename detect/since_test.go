@@ -1,0 +1,125 @@
+package detect_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/treewise/treewise/detect"
+	"github.com/treewise/treewise/tree"
+	"github.com/treewise/treewise/tree/treetest"
+)
+
+const gone = "\x00"
+
+var monorepo = files{
+	"README.md": "",
+
+	"all/Dockerfile":    copyAll,
+	"all/.dockerignore": "docs\n**/*.log\n!keep.log\n",
+	"all/docs/a":        "",
+	"all/src/a":         "",
+
+	"few/Dockerfile":              plain + "COPY shared/*.c few/link few/conf /\n",
+	"few/Dockerfile.dockerignore": "few/conf/local\n",
+	"few/conf/a":                  "",
+	"few/link":                    "-> ../far/a",
+	"few/notes":                   "",
+	"shared/a.c":                  "",
+	"far/a":                       "",
+
+	"top/Dockerfile": "FROM ghcr.io/city/museum-few:1\n",
+}
+
+func changed(base, change files) files {
+	all := with(base, change)
+	maps.DeleteFunc(all, func(_, text string) bool { return text == gone })
+	return all
+}
+
+func listedSince(t *testing.T, before, after tree.RepoTree) string {
+	t.Helper()
+	opts := museum
+	opts.Since = before
+	r := scanTree(t, after, opts)
+	checkResult(t, r)
+	return show(r.Config.Builds, func(b detect.Build) string { return b.Dockerfile[:3] })
+}
+
+func TestSince(t *testing.T) {
+	declared := func(more string) files {
+		return files{"hanzo.yml": "images:\n- {name: t, repo: a/t, context: top}\n- {name: f, repo: ghcr.io/city/museum-few, dockerfile: few/Dockerfile" + more + "}\n"}
+	}
+	for _, tt := range []struct {
+		name         string
+		base, change files
+		want         string
+	}{
+		{"nothing", nil, nil, ""},
+		{"what no build reads", nil, files{"README.md": "x", "few/notes": "x", "shared/a.h": "x", "new/a": ""}, ""},
+		{"a file of the context", nil, files{"all/src/a": "x"}, "all"},
+		{"a new folder", nil, files{"all/new/deep/a": ""}, "all"},
+		{"a file that is gone", nil, files{"all/src/a": gone}, "all"},
+		{"a file that became a folder", nil, files{"all/src/a": gone, "all/src/a/b": ""}, "all"},
+		{"what is ignored", nil, files{"all/docs/a": "x", "all/new/a.log": "", "few/conf/local": ""}, ""},
+		{"an exception to that", nil, files{"all/keep.log": ""}, "all"},
+		{"the ignore file", nil, files{"few/Dockerfile.dockerignore": gone}, "few top"},
+		{"an ignore file that does not apply", nil, files{".dockerignore": "x"}, ""},
+		{"a new match of a wildcard", nil, files{"shared/b.c": ""}, "few top"},
+		{"the target of a link", nil, files{"far/a": "x"}, "few top"},
+		{"a link", nil, files{"few/link": "-> notes"}, "few top"},
+		{"a Dockerfile, and not its base", nil, files{"top/Dockerfile": "FROM ghcr.io/city/museum-few:2\n"}, "top"},
+		{"a new build", nil, dockerfiles("new/Dockerfile"), "new"},
+		{"another context", nil, files{"compose.yml": "services: {x: {build: {context: ., dockerfile: top/Dockerfile}}}"}, "top"},
+		{"anything, for a build with needs", files{"top/Dockerfile": plain + "COPY bin/app /\n"}, files{"README.md": "x"}, "top"},
+		{"the context, behind a variable", files{"top/Dockerfile": plain + "COPY $X /\n"}, files{"top/a": ""}, "top"},
+		{"the context, for a bare mount", files{"top/Dockerfile": plain + "RUN --mount=target=. make\n"}, files{"top/a": ""}, "top"},
+		{"the context, after an ONBUILD", files{"few/Dockerfile": plain + "ONBUILD COPY a /\n"}, files{"top/a": ""}, "top"},
+		{"a declared build, and its user", declared(""), files{"far/a": "x"}, "top few"},
+		{"a declared argument", declared(""), declared(", args: {A: b}"), "top few"},
+		{"a source that an argument names", with(declared(", args: {A: far}"), files{"few/Dockerfile": plain + "ARG A=shared\nCOPY $A /\n"}), files{"far/b": ""}, "top few"},
+		{"a config that was wrong", files{"hanzo.yml": "images: 1"}, files{"hanzo.yml": gone}, "all few top"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			before := with(monorepo, tt.base)
+			expect(t, "builds", listedSince(t, before.Memory(), changed(before, tt.change).Memory()), tt.want)
+		})
+	}
+}
+
+func TestSinceAnEmptyTree(t *testing.T) {
+	expect(t, "builds", listedSince(t, files{}.Memory(), monorepo.Memory()), "all few top")
+}
+
+func TestSinceInGit(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no executable bit")
+	}
+	dir := with(monorepo, files{".gitignore": "*.tmp\n"}).Commit(t)
+	first := openCommit(t, dir, "HEAD")
+	write(t, dir, files{"all/src/a.tmp": "", "few/conf/local": ""})
+	expect(t, "ignored files", listedSince(t, first, treetest.Disk(t, dir)), "")
+
+	if err := os.Chmod(filepath.Join(dir, "few/conf/a"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "a mode, on disk", listedSince(t, first, treetest.Disk(t, dir)), "few top")
+	treetest.Git(t, dir, "add", "--all")
+	treetest.Git(t, dir, "commit", "--message=mode")
+	second := treetest.Count(openCommit(t, dir, "HEAD"))
+	expect(t, "a mode, in a commit", listedSince(t, first, second), "few top")
+	for _, read := range second.Reads() {
+		if read.Path == "all/src/a" || read.Path == "shared/a.c" {
+			t.Errorf("%v is read, though its id tells that it has not changed", read)
+		}
+	}
+}
+
+func TestSinceDropsTheDeployOfAnUnchangedImage(t *testing.T) {
+	opts := museum
+	opts.Since, opts.Cluster = monorepo.Memory(), running("App c/prod/x city/museum-all")
+	expect(t, "changed", target(scan(t, with(monorepo, files{"all/x": ""}), opts)), "App c/prod/x")
+	expect(t, "unchanged", target(scan(t, with(monorepo, files{"far/a": "x"}), opts)), "")
+}
