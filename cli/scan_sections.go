@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/treewise/treewise/detect"
 	"github.com/treewise/treewise/discover"
 	"github.com/treewise/treewise/tidy"
+	"github.com/treewise/treewise/tree"
 )
 
 // Each section adds its rows to body, and returns what stands beside its title.
@@ -24,14 +26,14 @@ func (s *screen) toolchain(body *rows) string {
 	const command = "discover --depth all"
 	list(body, stated, maxRows, s.rest("version", command), func(same []discover.Detection) []term.Text {
 		d := same[0]
-		from := place(d.Source, d.Line)
-		if len(same) > 1 {
-			from += fmt.Sprintf(" and %d more", len(same)-1)
-		}
-		return []term.Text{term.Plain(d.Tool), term.Green(clip(cmp.Or(d.Constraint, string(d.Version)))), term.Dim(from)}
+		return []term.Text{term.Plain(d.Tool), term.Green(clip(versionAsked(d))), term.Dim(places(d.Source, d.Line, len(same)))}
 	})
 	if len(bare) > 0 {
-		body.line(term.Plain(strings.Join(bare, ", ")), term.Dim("(no version stated)"))
+		names, cut := some(bare)
+		body.line(term.Plain(names), term.Dim("(no version stated)"))
+		if cut && shown(len(stated), maxRows) == len(stated) {
+			body.line(term.Dim("… the whole list: " + s.command(command)))
+		}
 	}
 	list(body, s.problems.Conflicts, maxFaultRows, s.rest("conflict", command), func(c discover.Conflict) []term.Text {
 		return []term.Text{term.Red("conflict"), term.Plain(c.Tool + ": " + c.Message)}
@@ -39,33 +41,28 @@ func (s *screen) toolchain(body *rows) string {
 	return ""
 }
 
+func versionAsked(d discover.Detection) string { return cmp.Or(d.Constraint, string(d.Version)) }
+
 // groupByVersion returns the detections that ask the same of a tool, and the tools
 // of which no folder asks a version. If the groups do not fit, each tool's first
 // one comes before any second.
 func groupByVersion(detections []discover.Detection) (stated [][]discover.Detection, bare []string) {
-	type ask struct{ tool, version string }
-	index, rank, versions := map[ask]int{}, map[string]int{}, map[string]int{}
-	for _, d := range detections {
-		if d.Kind == discover.KindNone {
-			continue
-		}
-		a := ask{d.Tool, cmp.Or(d.Constraint, string(d.Version))}
-		if _, ok := index[a]; !ok {
-			index[a], stated = len(stated), append(stated, nil)
-			rank[d.Source+d.Tool] = versions[d.Tool]
+	key := func(d discover.Detection) [2]string { return [2]string{d.Tool, versionAsked(d)} }
+	groups := groupBy(detections, key)
+	versions, rank := map[string]int{}, map[[2]string]int{}
+	for _, same := range groups {
+		if d := same[0]; versionAsked(d) != "" {
+			stated, rank[key(d)] = append(stated, same), versions[d.Tool]
 			versions[d.Tool]++
 		}
-		stated[index[a]] = append(stated[index[a]], d)
 	}
-	for _, d := range detections {
-		if versions[d.Tool] == 0 && !slices.Contains(bare, d.Tool) {
-			bare = append(bare, d.Tool)
+	for _, same := range groups {
+		if tool := same[0].Tool; versions[tool] == 0 {
+			bare = append(bare, tool)
 		}
 	}
 	if shown(len(stated), maxRows) < len(stated) {
-		slices.SortStableFunc(stated, func(a, b []discover.Detection) int {
-			return cmp.Compare(rank[a[0].Source+a[0].Tool], rank[b[0].Source+b[0].Tool])
-		})
+		slices.SortStableFunc(stated, func(a, b []discover.Detection) int { return cmp.Compare(rank[key(a[0])], rank[key(b[0])]) })
 	}
 	return stated, bare
 }
@@ -74,8 +71,8 @@ func (s *screen) images(body *rows) string {
 	config := s.Detect.Config
 	list(body, config.Builds, maxRows, s.rest("image", "detect"), func(b detect.Build) []term.Text {
 		from := b.Dockerfile
-		if b.Context != "." {
-			from += " in " + b.Context
+		if b.Context != path.Dir(b.Dockerfile) {
+			from += ", context " + b.Context
 		}
 		needs, _ := some(b.Needs)
 		if needs != "" {
@@ -95,8 +92,15 @@ func (s *screen) images(body *rows) string {
 		files, _ := some(deferred)
 		body.line(term.Plain("not shown to ship:"), term.Dim(files))
 	}
+	var rest []string
 	if n := len(s.Detect.Skipped); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s not built; for why: %s", term.Count(n, "Dockerfile"), s.command("detect")))
+		rest = append(rest, term.Count(n, "Dockerfile")+" not built")
+	}
+	if n := len(s.buildWarnings()); n > 0 && s.Detect.Deployable {
+		rest = append(rest, term.Count(n, "warning")+" for a build platform")
+	}
+	if len(rest) > 0 {
+		notes = append(notes, strings.Join(rest, ", ")+": "+s.command("detect"))
 	}
 	if len(*body) == 0 {
 		return strings.Join(append([]string{"none"}, notes...), "; ")
@@ -107,43 +111,50 @@ func (s *screen) images(body *rows) string {
 	return ""
 }
 
+// buildWarnings returns the warnings that concern whoever runs the builds, and
+// not a newcomer: all of detect's but those about a file that could not be used.
+func (s *screen) buildWarnings() []tree.Warning {
+	if s.Detect == nil {
+		return nil
+	}
+	aboutFiles := []string{
+		tree.CodeMalformed, tree.CodeTooLarge, tree.CodeNotRegular, tree.CodeOutside,
+		tree.CodeLinkLoop, tree.CodeBadName, tree.CodeUnreadable,
+	}
+	return slices.DeleteFunc(slices.Clone(s.Detect.Warnings), func(w tree.Warning) bool { return slices.Contains(aboutFiles, w.Code) })
+}
+
 func (s *screen) aiTools(body *rows) string {
 	if len(s.AIDiscover.Tools) == 0 {
 		return "none"
 	}
 	var apps []string
-	var servers [][]aidiscover.Tool // the entries that are alike, in the files of several apps
-	index := map[[2]string]int{}
+	var servers []aidiscover.Tool
 	for _, t := range s.AIDiscover.Tools {
 		if t.Server == nil {
 			apps = append(apps, t.Name)
-			continue
+		} else {
+			servers = append(servers, t)
 		}
-		key := [2]string{t.Name, serverTarget(t)}
-		if _, ok := index[key]; !ok {
-			index[key], servers = len(servers), append(servers, nil)
-		}
-		servers[index[key]] = append(servers[index[key]], t)
 	}
+	// A project often repeats one server in the file of each app.
 	const command = "ai discover --scope project"
-	list(body, servers, maxFaultRows, s.rest("MCP server", command), func(same []aidiscover.Tool) []term.Text {
+	alike := groupBy(servers, func(t aidiscover.Tool) [2]string { return [2]string{t.Name, serverTarget(t)} })
+	list(body, alike, maxFaultRows, s.rest("MCP server", command), func(same []aidiscover.Tool) []term.Text {
 		t := same[0]
-		from := place(t.Path, t.Line)
-		if len(same) > 1 {
-			from += fmt.Sprintf(" and %d more", len(same)-1)
-		}
-		return []term.Text{term.Plain("MCP " + clip(t.Name)), term.Dim(from), term.Plain(clip(serverTarget(t)))}
+		return []term.Text{term.Plain("MCP " + clip(t.Name)), term.Dim(places(t.Path, t.Line, len(same))), term.Plain(clip(serverTarget(t)))}
 	})
 	gravity := map[aidiscover.Severity]int{aidiscover.SeverityHigh: 2, aidiscover.SeverityMedium: 1}
 	risks := slices.SortedStableFunc(slices.Values(s.problems.Risks), func(a, b aidiscover.Risk) int {
 		return cmp.Compare(gravity[b.Severity], gravity[a.Severity])
 	})
-	list(body, risks, maxFaultRows, s.rest("risk", command), func(r aidiscover.Risk) []term.Text {
-		paint := term.Yellow
+	sameRisks := groupBy(risks, func(r aidiscover.Risk) string { return r.Message })
+	list(body, sameRisks, maxFaultRows, s.rest("risk", command), func(same []aidiscover.Risk) []term.Text {
+		r, paint := same[0], term.Yellow
 		if r.Severity == aidiscover.SeverityHigh {
 			paint = term.Red
 		}
-		return []term.Text{paint(string(r.Severity) + " risk"), term.Plain(place(r.Path, r.Line) + ": " + r.Message)}
+		return []term.Text{paint(string(r.Severity) + " risk"), term.Plain(places(r.Path, r.Line, len(same)) + ": " + r.Message)}
 	})
 	return strings.Join(apps, ", ")
 }

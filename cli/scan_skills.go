@@ -83,13 +83,20 @@ func (s *screen) loadedRows() []loadedRow {
 
 func (s *screen) skills(body *rows) string {
 	var cutFor []string // profiles
+	var above string    // the agents of the last row
 	loaded := s.loadedRows()
 	list(body, loaded, len(loaded), nil, func(row loadedRow) []term.Text {
 		names, cut := some(row.names)
 		if cut {
 			cutFor = append(cutFor, row.profile)
 		}
-		return []term.Text{term.Plain(strings.Join(row.agents, ", ")), term.Plain(term.Count(len(row.names), row.noun) + ": " + names)}
+		who := strings.Join(row.agents, ", ")
+		if who == above {
+			who = ""
+		} else {
+			above = who
+		}
+		return []term.Text{term.Plain(who), term.Plain(term.Count(len(row.names), row.noun) + ": " + names)}
 	})
 	if len(cutFor) > 0 {
 		body.line(term.Dim("… the whole lists: " + s.skillsCommand("skills", cutFor[0])))

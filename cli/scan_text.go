@@ -12,13 +12,6 @@ import (
 	"github.com/treewise/treewise/tree"
 )
 
-// How much of a list fits the one screen.
-const (
-	maxRows      = 8  // of answers
-	maxFaultRows = 4  // of conflicts, risks, errors, findings or warnings
-	maxCell      = 64 // columns
-)
-
 // screen prints the result of a scan.
 type screen struct {
 	*term.Printer
@@ -69,40 +62,6 @@ func (a *app) printScan(c *urfave.Context, r *report.Result) {
 	if more := len(warnings) - shown(len(warnings), maxFaultRows); more > 0 {
 		a.note("%s", term.Dim(s.more(more, "warning", "scan --format json")))
 	}
-}
-
-// rows are the tables of a section, each with columns of its own.
-type rows []*term.Table
-
-// list adds a table of the first few items, and a line that counts the rest.
-func list[T any](body *rows, items []T, limit int, more func(n int) string, row func(T) []term.Text) {
-	n := shown(len(items), limit)
-	if n == 0 {
-		return
-	}
-	table := &term.Table{Indent: 2}
-	for _, item := range items[:n] {
-		table.Row(row(item)...)
-	}
-	*body = append(*body, table)
-	if n < len(items) {
-		body.line(term.Dim(more(len(items) - n)))
-	}
-}
-
-// shown returns how many of n items to show: one more takes no more room than
-// saying that there is one.
-func shown(n, limit int) int {
-	if n <= limit+1 {
-		return n
-	}
-	return limit
-}
-
-func (body *rows) line(cells ...term.Text) {
-	table := &term.Table{Indent: 2}
-	table.Row(cells...)
-	*body = append(*body, table)
 }
 
 // section prints a title and its rows. One with no rows takes one line.
@@ -174,35 +133,8 @@ func (s *screen) otherWarnings() []tree.Warning {
 			told[w] = w.Code != tree.CodeUnreadable // each is also an error of the skills
 		}
 	}
+	for _, w := range s.buildWarnings() {
+		told[w] = true
+	}
 	return slices.DeleteFunc(slices.Clone(s.Warnings), func(w tree.Warning) bool { return told[w] })
 }
-
-// some joins as many of the names as fit a cell, and counts the rest.
-func some(names []string) (text string, cut bool) {
-	n := min(len(names), 1)
-	for n < len(names) && len(strings.Join(names[:n+1], ", ")) <= maxCell {
-		n++
-	}
-	if text = clip(strings.Join(names[:n], ", ")); n < len(names) {
-		return fmt.Sprintf("%s and %d more", text, len(names)-n), true
-	}
-	return text, false
-}
-
-func clip(text string) string {
-	if runes := []rune(text); len(runes) > maxCell {
-		return string(runes[:maxCell-1]) + "…"
-	}
-	return text
-}
-
-// shellWord quotes word for a shell, if it needs that.
-func shellWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@=,"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-func place(path string, line int) string { return report.Evidence{Path: path, Line: line}.String() }

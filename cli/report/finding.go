@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Finding is something that no concern can see alone.
@@ -79,7 +80,7 @@ func (r *Result) unseenSkills(agent Agent) (Finding, bool) {
 			seen[s.Name], seen[s.RealPath] = true, true
 			names = append(names, s.Name)
 			f.Evidence = append(f.Evidence, Evidence{s.Path, s.Line})
-			if folder := path.Dir(s.Dir); !slices.Contains(folders, folder) {
+			if folder := skillsFolder(s.Dir); !slices.Contains(folders, folder) {
 				folders = append(folders, folder)
 			}
 		}
@@ -93,6 +94,14 @@ func (r *Result) unseenSkills(agent Agent) (Finding, bool) {
 	}
 	f.Message = fmt.Sprintf(format, agent.Name, some(names), some(folders))
 	return f, true
+}
+
+// skillsFolder returns the outermost folder of skills that holds dir.
+func skillsFolder(dir string) string {
+	if above, _, ok := strings.Cut(dir, "/skills/"); ok {
+		return above + "/skills"
+	}
+	return path.Dir(dir)
 }
 
 // some names the first few of items, and counts the rest.
