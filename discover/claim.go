@@ -16,16 +16,13 @@ type claim struct {
 	place Evidence
 }
 
-// maxClaims is more than any real file makes. It bounds the search for conflicts.
-const maxClaims = 1000
-
 func (f *folder) readSource(name string, source *manifest.Source) {
 	var claims []manifest.Claim
 	data, err := f.scan.view.ReadLimited(name, maxFileSize)
 	if err == nil {
 		claims, err = source.Parse(data)
 	}
-	if len(claims) > maxClaims {
+	if len(claims) > manifest.MaxClaims {
 		claims, err = nil, &tree.ParseError{Message: "states more than 1000 versions", Err: tree.ErrTooLarge}
 	}
 	f.lose(name, err)

@@ -116,16 +116,19 @@ func (f *folder) readDockerfile() {
 
 // readWorkflows returns what the jobs of the root f set up, by the folder that each works in.
 func (f *folder) readWorkflows(folders []*folder) map[string][]side {
-	bound := map[string]bool{}
+	stated := map[string][]claim{}
 	for _, each := range folders {
 		for _, tool := range each.tools {
 			if each.binds(tool) {
-				bound[tool] = true
+				stated[tool] = append(stated[tool], each.claims[tool]...)
 			}
 		}
 	}
-	if len(bound) == 0 {
+	if len(stated) == 0 {
 		return nil
+	}
+	disputed := func(tool string, set version.Set) bool {
+		return slices.ContainsFunc(stated[tool], func(c claim) bool { return !c.spec.Set.Meets(set) })
 	}
 	names := slices.Collect(f.find([]string{".github", "workflows", "*.{yml,yaml}"}, false))
 	f.scan.view.Prefetch(names...)
@@ -134,7 +137,7 @@ func (f *folder) readWorkflows(folders []*folder) map[string][]side {
 		var witnesses []manifest.Witness
 		data, err := f.scan.view.ReadLimited(name, maxFileSize)
 		if err == nil {
-			witnesses, err = manifest.Workflow(data, func(tool string) bool { return bound[tool] })
+			witnesses, err = manifest.Workflow(data, disputed)
 		}
 		f.warn(name, err)
 		for _, w := range witnesses {

@@ -75,6 +75,19 @@ func TestConflicts(t *testing.T) {
 	}
 }
 
+func TestEverySpellingOfAnInputIsSeen(t *testing.T) {
+	const head = "env: {V: &v 18}\njobs:\n  a:\n    steps:\n    - uses: actions/setup-node@v4\n      with:\n        "
+	for input, want := range map[string]int{
+		"node-version: 18": 1, "node-version: 18.x # old": 1, "node-version: '18'": 1, `"node-version" : ">=16 <20"`: 1, "node-version: ^18": 1,
+		"node-version: lts/iron": 1, "node-version: *v": 1, "node-version: |\n          18": 1, "node-version:\n          18": 1,
+		"node-version: 22": 0, "node-version: 18 || 22": 0, "node-version: ${{ env.V }}": 0, "node-version: lts/*": 0, "node-version-file: 18": 0,
+	} {
+		if r := scan(t, files{".nvmrc": "22", ci: head + input}.Memory(), discover.Options{}); len(r.Conflicts) != want || len(r.Warnings) > 0 {
+			t.Errorf("%q: got %v, %v", input, r.Conflicts, r.Warnings)
+		}
+	}
+}
+
 func TestConflictShowsBothSidesAndKeepsTheWinner(t *testing.T) {
 	r := scan(t, files{"web/.nvmrc": "22", "web/Dockerfile": "\nFROM node:18"}.Memory(), discover.Options{Depth: 1})
 	expect(t, "detections", found(r), "node 22 pin web/.nvmrc:1; docker")

@@ -45,7 +45,7 @@ func msbuild(data []byte) (claims []Claim, _ error) {
 		}
 		named = line
 		for target := range strings.SplitSeq(text, ";") {
-			if m := targetFramework.FindStringSubmatch(strings.TrimSpace(target)); m != nil {
+			if m := targetFramework.FindStringSubmatch(strings.TrimSpace(target)); m != nil && len(claims) <= MaxClaims {
 				c := orLater("dotnet")
 				c.Line, c.Text = line, m[1]
 				claims = append(claims, c)

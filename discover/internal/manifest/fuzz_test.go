@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/treewise/treewise/discover/internal/version"
 	"github.com/treewise/treewise/tree"
 	"github.com/treewise/treewise/tree/decode"
 )
@@ -39,7 +40,7 @@ func FuzzParsers(f *testing.F) {
 		}
 		images, err := Dockerfile(data)
 		check("Dockerfile", 0, err)
-		jobs, err := Workflow(data, func(string) bool { return true })
+		jobs, err := Workflow(data, func(string, version.Set) bool { return true })
 		check("workflow", 0, err)
 		for _, w := range append(images, jobs...) {
 			check(w.Value, w.Line, nil)

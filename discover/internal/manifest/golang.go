@@ -25,7 +25,9 @@ func goMod(data []byte) (claims []Claim, _ error) {
 			continue
 		}
 		c.Line, c.Text = number, rest
-		claims = append(claims, c)
+		if claims = append(claims, c); len(claims) > MaxClaims {
+			break
+		}
 	}
 	return claims, nil
 }

@@ -33,7 +33,9 @@ func toolVersions(data []byte) (claims []Claim, _ error) {
 		key, rest := cutWord(line)
 		c := entry(key, RankToolVersions, number)
 		c.Text = firstVersion(rest)
-		claims = append(claims, c)
+		if claims = append(claims, c); len(claims) > MaxClaims {
+			break
+		}
 	}
 	return claims, nil
 }

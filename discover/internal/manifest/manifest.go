@@ -40,6 +40,9 @@ type Claim struct {
 	Declares bool // it names the project's Node package manager
 }
 
+// MaxClaims is more than any real file makes. A parser may stop once it is passed.
+const MaxClaims = 1000
+
 // Source is a kind of file that states versions.
 type Source struct {
 	Path string // from the project's folder; the last element may be "*.ext"

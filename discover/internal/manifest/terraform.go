@@ -33,7 +33,7 @@ func requiredVersion(tools ...string) func([]byte) ([]Claim, error) {
 			case i > 0 && !strings.ContainsAny(config.bare[i-1:i], " \t\n{}"): // inside a word
 			case depth == 0 && char == 't':
 				inside = terraformBlock.MatchString(config.bare[i:])
-			case depth == 1 && inside && char == 'r':
+			case depth == 1 && inside && char == 'r' && len(claims) <= MaxClaims:
 				if m := versionSetting.FindStringSubmatch(config.text[i:]); m != nil {
 					for _, tool := range tools {
 						c := floor(tool)

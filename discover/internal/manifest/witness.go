@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,18 +60,18 @@ func Dockerfile(data []byte) (witnesses []Witness, _ error) {
 	return witnesses, nil
 }
 
-// Workflow returns the literal versions that each job of a GitHub workflow sets
-// up, for the wanted tools. Those of one job stand side by side, so they make
+// Workflow returns the literal versions that the jobs of a GitHub workflow set up,
+// and that disputed is true for. Those of one job stand side by side, so they make
 // one witness that allows them all.
-func Workflow(data []byte, wanted func(tool string) bool) (witnesses []Witness, _ error) {
-	if !mayHaveLiteral(data, wanted) {
+func Workflow(data []byte, disputed func(tool string, set version.Set) bool) (witnesses []Witness, _ error) {
+	if !mayBeDisputed(decode.Text(data), disputed) {
 		return nil, nil
 	}
 	doc, err := decode.YAML(data)
 	for _, job := range doc.Get("jobs").Map() {
 		dir := path.Clean(cmp.Or(workingDirectory(job.Value), workingDirectory(doc)))
 		for _, w := range setUp(job.Value) {
-			if w.Dir = dir; w.Set != nil && wanted(w.Tool) {
+			if w.Dir = dir; w.Set != nil && disputed(w.Tool, w.Set) {
 				witnesses = append(witnesses, w)
 			}
 		}
@@ -78,18 +79,33 @@ func Workflow(data []byte, wanted func(tool string) bool) (witnesses []Witness, 
 	return witnesses, err
 }
 
-// mayHaveLiteral spares the parser, which costs more than all else in a scan.
-func mayHaveLiteral(data []byte, wanted func(tool string) bool) bool {
-	pieces := strings.Split(decode.Text(data), "-version")
-	for i, after := range pieces[1:] {
-		name := pieces[i][strings.LastIndexAny(pieces[i], " \t\n{,\"'")+1:]
-		value, isKey := strings.CutPrefix(strings.TrimLeft(after, ` "'`), ":")
-		value = strings.TrimLeft(value, ` "'`)
-		if isKey && wanted(inputTool(name)) && strings.IndexAny(value, "$[") != 0 {
+// inputValue matches what follows "NAME-version" in a key, with the value if that
+// is plainly all on the line.
+var inputValue = regexp.MustCompile(`^["' ]*:[ \t]*(?:"([^"\\\n]*)"|'([^'\n]*)'|(\$\{\{|\[|[\w.]+[ \t]*(?m:$|#)))?`)
+
+// mayBeDisputed looks at the text for a version that is disputed, or that only the
+// parser can read. Most workflows have none, and parsing them would cost more than
+// all else in a scan.
+func mayBeDisputed(text string, disputed func(tool string, set version.Set) bool) bool {
+	for {
+		before, after, found := strings.Cut(text, "-version")
+		if !found {
+			return false
+		}
+		text = after
+		m := inputValue.FindStringSubmatch(after)
+		if m == nil || m[3] == "[" {
+			continue
+		}
+		tool, value := inputTool(before[strings.LastIndexAny(before, " \t\n{,\"'")+1:]), m[1]+m[2]+strings.TrimSuffix(m[3], "#")
+		spec, _ := version.Read(tool, value, version.NPM)
+		if value == "" {
+			spec.Set = version.Set{} // it meets no other
+		}
+		if spec.Set != nil && disputed(tool, spec.Set) {
 			return true
 		}
 	}
-	return false
 }
 
 func workingDirectory(n *decode.Node) string {
@@ -116,7 +132,8 @@ func setUp(job *decode.Node) (witnesses []Witness) {
 			continue
 		}
 		for _, input := range step.Get("with").Map() {
-			name, ok := strings.CutSuffix(strings.TrimSuffix(input.Key, "-file"), "-version")
+			key, isFile := strings.CutSuffix(input.Key, "-file")
+			name, ok := strings.CutSuffix(key, "-version")
 			if !ok {
 				continue
 			}
@@ -128,7 +145,7 @@ func setUp(job *decode.Node) (witnesses []Witness) {
 			w := &witnesses[index[tool]]
 			for text := range strings.SplitSeq(strings.TrimSpace(input.Value.Scalar()), "\n") {
 				spec, _ := version.Read(tool, text, version.NPM)
-				if w.Set == nil || spec.Set == nil || len(w.Set) >= maxSideBySide {
+				if isFile || w.Set == nil || spec.Set == nil || len(w.Set) >= maxSideBySide {
 					w.Set = nil
 					break
 				}
