@@ -94,6 +94,9 @@ func (c *candidate) whyDev() string {
 	if i := slices.IndexFunc(c.folders, func(f string) bool { return isOneOf(f, devFolders) }); i >= 0 {
 		return fmt.Sprintf("%s/ is a development folder", c.folders[i])
 	}
+	if i := slices.IndexFunc(c.folders, func(f string) bool { return strings.Contains(f, "{{") }); i >= 0 {
+		return fmt.Sprintf("%s/ is a template for other projects", c.folders[i])
+	}
 	if hasWord(c.variant, devWords...) {
 		return fmt.Sprintf("%q is a development variant", c.variant)
 	}

@@ -37,7 +37,27 @@ func (s *scanner) choose() {
 			c.decide(deferred, because)
 		}
 	}
+	s.mergeLinks(where(all, isChosen))
 	s.resolveClashes()
+}
+
+// mergeLinks refuses a link that does not ship if the file that it leads to is built
+// in the same context. A main Dockerfile that is such a link passes on its name.
+func (s *scanner) mergeLinks(all []*candidate) {
+	for _, link := range all {
+		name, err := s.view.RealPath(link.path)
+		if !s.ok(err) || name == link.path || link.ships() {
+			continue
+		}
+		if file := s.candidate(name); file != nil && file.verdict == chosen && file.context == link.context {
+			link.decide(refused, "it is a link to "+name+", which is built")
+			if link.isPrimary() && link.isMain() {
+				file.name = link.name
+				file.provenance = where(file.provenance, func(p Provenance) bool { return p.Field != "name" })
+				file.explain("name", "the main Dockerfile is a link to it", SourceTree, link.path, 0)
+			}
+		}
+	}
 }
 
 func chooseShipped(all []*candidate, goReleaser bool) {

@@ -54,6 +54,9 @@ func TestWhichDockerfilesAreBuilt(t *testing.T) {
 		{"the main file over GoReleaser's", with(dockerfiles("Dockerfile Dockerfile.bin"), goReleaser("[{dockerfile: Dockerfile.bin}]")), "museum=Dockerfile", "Dockerfile.bin"},
 		{"not one that GoReleaser keeps back", with(dockerfiles("Dockerfile"), goReleaser("[{skip_push: true}]")), "", "Dockerfile"},
 		{"a link to a Dockerfile", files{"Dockerfile": "-> x/recipe", "x/recipe": plain, "Dockerfile.a": "-> gone"}, "museum=Dockerfile", ""},
+		{"a link and its file, once", with(files{"Dockerfile": "-> Dockerfile.a", "Dockerfile.a": plain}, pushes("file: Dockerfile.a")), "museum=Dockerfile.a", ""},
+		{"both, in two contexts", files{"a/Dockerfile": "-> ../b/Dockerfile", "b/Dockerfile": plain}, "museum-a=a/Dockerfile museum-b=b/Dockerfile", ""},
+		{"no template", dockerfiles("{{name}}/Dockerfile"), "", ""},
 		{
 			"the bases of a build, before it", files{
 				"Dockerfile":       "ARG R=ghcr.io/city\nFROM $R/museum-z:1\nCOPY --from=ghcr.io/city/museum-art@sha256:0 / /\n",

@@ -86,7 +86,7 @@ func (r *Result) warnOfDeclaredBuilds(l *warningList) {
 
 func (r *Result) warnOfDerivedBuilds(l *warningList) {
 	if len(r.Config.Builds) > 0 && (r.Org == "" || r.Repo == "") {
-		l.addf(codeUnnamed, "", 0, "the org or the repository is not named, so the images are named for %s/%s", r.Namespace, repoName(r.Repo))
+		l.addf(codeUnnamed, "", 0, "the images are named for %s/%s; name the org and the repository with --org and --repo, or Options.Org and Repo", r.Namespace, repoName(r.Repo))
 	}
 	images := map[string]bool{}
 	for _, b := range r.Derived.Config.Builds {
