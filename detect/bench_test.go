@@ -2,7 +2,6 @@ package detect_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,10 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/treewise/treewise/detect"
 	"github.com/treewise/treewise/tree"
 	"github.com/treewise/treewise/tree/git"
-	"github.com/treewise/treewise/tree/treetest"
 )
 
 // forge is a backend that lists a whole tree in one request, and a file in another.
@@ -99,21 +96,4 @@ func countFiles(b *testing.B, repo tree.RepoTree) (n int) {
 		}
 	}
 	return n
-}
-
-// BenchmarkMonorepo scans 100,000 files in memory, of which 50 are Dockerfiles.
-func BenchmarkMonorepo(b *testing.B) {
-	all := treetest.Files{}
-	for i := range 100_000 {
-		all[fmt.Sprintf("services/s%d/p%d/f%d.go", i%50, i%5000, i)] = ""
-	}
-	for i := range 50 {
-		all[fmt.Sprintf("services/s%d/Dockerfile", i)] = fmt.Sprintf("%sCOPY go.mod services/s%d /src/\n", plain, i)
-	}
-	repo := all.Memory()
-	for b.Loop() {
-		if _, err := detect.Scan(b.Context(), repo, museum); err != nil {
-			b.Fatal(err)
-		}
-	}
 }
