@@ -8,7 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"github.com/treewise/treewise/detect"
+	"github.com/treewise/treewise/cli/internal/term"
 	"github.com/treewise/treewise/detect/fleet"
 )
 
@@ -72,7 +72,6 @@ func (a *app) openFleet(c *urfave.Context) (run fleetRun, err error) {
 	if run.opts.Detect, err = detectOptions(c); err != nil {
 		return run, err
 	}
-	run.opts.Detect.Mode = detect.Mode(c.String("mode"))
 	run.progress = &fleetProgress{out: a.stderr}
 	run.opts.Progress = run.progress.show
 	run.repos, err = fleet.Load(c.Context, fleetPath(c, c.Args().First()), fleet.LoadOptions{Org: c.String("org"), Rev: c.String("rev")})
@@ -106,7 +105,7 @@ func (a *app) fleetAudit(c *urfave.Context) error {
 	}
 	defer a.warn(result.Warnings)
 	if wantsJSON(c) {
-		return a.stdout.JSON(result)
+		return term.JSONEndingIn(a.stdout, fleet.AuditResult{Summary: result.Summary, Reports: []fleet.Report{}}, result.Reports)
 	}
 	a.printAudit(result)
 	return nil
@@ -175,7 +174,7 @@ func (a *app) fleetCollect(c *urfave.Context) error {
 func (a *app) fleetSummary(c *urfave.Context, result *fleet.SweepResult) error {
 	defer a.warn(result.Warnings)
 	if wantsJSON(c) {
-		return a.stdout.JSON(result)
+		return term.JSONEndingIn(a.stdout, fleet.SweepResult{Summary: result.Summary, Records: []fleet.Record{}}, result.Records)
 	}
 	a.printSweep(result.Summary)
 	return nil

@@ -2,6 +2,7 @@ package term
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 )
@@ -45,5 +46,24 @@ func TestTableCountsWideCharactersAndEndsLinesClean(t *testing.T) {
 	table.Row(Plain("b"), Plain(""), Plain(""))
 	if got, want := printed(t, false, func(p *Printer) { p.Table(&table) }), " 日本  x\n a     y\n b\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestJSONEndingInPrintsWhatJSONWould(t *testing.T) {
+	type document struct {
+		Names []string
+		Items []map[string][]string
+	}
+	item := map[string][]string{hostile: {"<", "b"}, "none": {}}
+	for _, items := range [][]map[string][]string{{}, {item}, {item, {}, item}} {
+		var errs [2]error
+		got := printed(t, false, func(p *Printer) { errs[0] = JSONEndingIn(p, document{[]string{hostile}, items[:0]}, items) })
+		want := printed(t, false, func(p *Printer) { errs[1] = p.JSON(document{[]string{hostile}, items}) })
+		if got != want || errs != [2]error{} {
+			t.Errorf("got %v and\n%s\nwant\n%s", errs, got, want)
+		}
+	}
+	if err := JSONEndingIn(NewPrinter(io.Discard), struct{ Full []int }{[]int{1}}, []int{2}); err == nil {
+		t.Error("a list that was not empty took more items")
 	}
 }
