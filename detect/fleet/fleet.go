@@ -81,7 +81,7 @@ type LoadOptions struct {
 	Org string
 
 	// Rev, if set, is the revision at which every clone is read.
-	// Otherwise a work tree is read as it is on disk, and a bare clone at HEAD.
+	// Otherwise a work tree is read as it is on disk, and a clone with none at HEAD.
 	Rev string
 }
 

@@ -100,7 +100,7 @@ func TestLoadFindsAndNamesEachLayout(t *testing.T) {
 	clone(t, source, dir, "mirror.git", "https://example.com/acme/bare-by-origin", "--bare")
 	clone(t, source, dir, "acme/by-path", "")
 	clone(t, source, dir, "example.com/acme/below-host.git", "", "--bare")
-	clone(t, source, dir, "acme+by-plus", "")
+	clone(t, source, dir, "acme+by-plus", "", "--no-checkout")
 	clone(t, source, dir, "acme+wrapped/repo", "", "--bare")
 	clone(t, source, dir, "worktree-of-it", "git@example.com:acme/by-origin.git")
 	wantLines(t, outline(t, load(t, dir, fleet.LoadOptions{})),
@@ -115,6 +115,7 @@ func TestLoadFindsAndNamesEachLayout(t *testing.T) {
 		"damaged broken",
 		"hollow broken",
 	)
+	wantLines(t, outline(t, load(t, filepath.Join(dir, "acme+wrapped"), fleet.LoadOptions{})), "acme/wrapped ghcr.io/acme/wrapped")
 }
 
 func TestLoadTakesOneClone(t *testing.T) {

@@ -133,8 +133,8 @@ func (f folder) names() (org, name string) {
 	if above != "" {
 		org = path.Base(above)
 	}
-	if f.alone && strings.Contains(org, "+") { // ORG+NAME holds the clone
-		name = org
+	if holder := filepath.Base(filepath.Dir(f.dir)); f.alone && strings.Contains(holder, "+") { // ORG+NAME holds the clone
+		name = holder
 	}
 	if owner, rest, ok := strings.Cut(name, "+"); ok && owner != "" && rest != "" && rest[0] != '+' {
 		org, name = owner, rest
@@ -148,10 +148,17 @@ func (f folder) open(ctx context.Context, rev string) (tree.RepoTree, error) {
 		return nil, git.ErrNotRepository
 	case rev != "":
 		return asTree(git.Open(ctx, f.dir, rev))
-	case f.layout == bare:
+	case f.layout == bare, f.layout == workTree && !isCheckedOut(f.dir):
 		return asTree(git.Open(ctx, f.dir, "HEAD"))
 	}
 	return asTree(tree.OpenDisk(f.dir))
+}
+
+// isCheckedOut reports whether a work tree holds more than .git, which after
+// "git clone --no-checkout" it does not.
+func isCheckedOut(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err != nil || len(entries) > 1 // an error is reported when the tree is read
 }
 
 // asTree keeps a nil pointer from becoming a tree that is not nil.

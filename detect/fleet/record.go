@@ -85,7 +85,10 @@ func scan(ctx context.Context, t tree.RepoTree, r Repo, opts Options) (Record, *
 	}
 	for i, b := range result.Config.Builds {
 		file, _ := result.Dockerfile(b.Dockerfile)
-		record.Images[i] = Image{b.Name, b.Image, b.Dockerfile, b.Context, b.Push, append([]string{}, b.Needs...), bases(file)}
+		record.Images[i] = newImage(b, file)
+	}
+	for i, w := range record.Warnings {
+		record.Warnings[i].Path = strings.Clone(w.Path)
 	}
 	if result.Declared != nil {
 		record.ConfigFile = result.Declared.Path
@@ -95,11 +98,20 @@ func scan(ctx context.Context, t tree.RepoTree, r Repo, opts Options) (Record, *
 	return record, result, err
 }
 
+// newImage copies the strings of a build. They may be slices of a whole file or
+// listing, which a record must not keep in memory.
+func newImage(b detect.Build, file detect.Dockerfile) Image {
+	needs := make([]string, len(b.Needs))
+	for i, need := range b.Needs {
+		needs[i] = strings.Clone(need)
+	}
+	return Image{strings.Clone(b.Name), b.Image, strings.Clone(b.Dockerfile), strings.Clone(b.Context), b.Push, needs, bases(file)}
+}
+
 func bases(file detect.Dockerfile) []Base {
 	found, seen := []Base{}, map[string]bool{}
 	for _, use := range file.Images {
 		if image := imageref.Bare(use.Ref); !seen[image] && !strings.Contains(image, "${") {
-			// A copy, or the record would keep the whole Dockerfile in memory.
 			found, seen[image] = append(found, Base{strings.Clone(image), use.Line}), true
 		}
 	}
