@@ -20,11 +20,8 @@ type workflowReader struct {
 // Workflow reads one workflow, with the local workflows and actions that it calls.
 func (repo Repo) Workflow(name string, data []byte) (Findings, error) {
 	r := &workflowReader{Repo: repo, called: map[string]*decode.Node{}, budget: maxWork}
-	if !r.matters(data) {
-		return Findings{}, nil
-	}
-	doc, err := decode.YAML(data)
-	if err != nil {
+	doc, err := r.parse(data, false)
+	if doc == nil {
 		return Findings{}, err
 	}
 	r.github = expr.OpenMap(field("workspace", workspace), field("env", envFile), field("output", outputFile))
@@ -46,31 +43,6 @@ const (
 	outputFile = "/\x02output"
 )
 
-// matters reports whether a file may say anything of use. Most do not, and
-// parsing YAML is most of the cost of a scan.
-func (r *workflowReader) matters(data []byte) bool {
-	text := decode.Text(data)
-	for line := range strings.Lines(text) {
-		_, uses, found := strings.Cut(line, "uses:")
-		if uses = strings.TrimLeft(uses, ` "'`); found && strings.HasPrefix(uses, "./") {
-			if _, doc := r.callee(uses[:strings.IndexAny(uses+"\n", " \"'\n,}")]); doc != nil {
-				return true
-			}
-		}
-	}
-	text = strings.ReplaceAll(strings.ToLower(text), "setup-buildx", "")
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
-		if line = strings.TrimLeft(line, " -"); strings.HasPrefix(line, "#") || strings.HasPrefix(line, "name:") {
-			continue
-		}
-		builds := containsAny(line, "docker", "podman", "buildah", "nerdctl", "container") && containsAny(line, "build", "push", "publish", "bake-action")
-		if builds || r.Packages && containsAny(line, "publish", " upload") {
-			return true
-		}
-	}
-	return false
-}
-
 // callee returns the local workflow or action that a "uses" names, if it matters.
 func (r *workflowReader) callee(uses string) (name string, doc *decode.Node) {
 	names := []string{path.Clean(uses)}
@@ -86,9 +58,7 @@ func (r *workflowReader) callee(uses string) (name string, doc *decode.Node) {
 	for _, name := range names {
 		if _, seen := r.called[name]; !seen {
 			r.called[name] = nil
-			if data := r.Read(name); r.matters(data) {
-				r.called[name], _ = decode.YAML(data) // a broken file says nothing
-			}
+			r.called[name], _ = r.parse(r.Read(name), true) // a broken file says nothing
 		}
 		if doc := r.called[name]; doc != nil {
 			return name, doc

@@ -124,6 +124,10 @@ func actionName(n *decode.Node) string {
 	return strings.TrimPrefix(name, "https://github.com/") // Gitea and Forgejo take addresses
 }
 
+func isBuildAction(name string) bool {
+	return strings.Contains(name, "docker") && containsAny(name, "build", "push", "publish")
+}
+
 // action notes a step or job that hands a build to an action or a workflow.
 func (j *job) action(s *scope, n *decode.Node) {
 	name, with := actionName(n), n.Get("with")
@@ -133,7 +137,7 @@ func (j *job) action(s *scope, n *decode.Node) {
 	switch {
 	case strings.HasSuffix("/"+name, "/docker/build-push-action"):
 		b.tool, b.ships = BuildPushAction, push == "true" || unknown.In(push)
-	case strings.Contains(name, "docker") && containsAny(name, "build", "push", "publish") && cmp.Or(file, with.Get("context")) != nil:
+	case isBuildAction(name) && cmp.Or(file, with.Get("context")) != nil:
 		b.ships = push != "false"
 	default:
 		return
