@@ -122,7 +122,7 @@ func TestExport(t *testing.T) {
 		want, warnings string
 	}{
 		{discover.FormatMise, "[tools]\nnode = \"20\"\ngo = \"1.22.3\"\njava = \"21.0.2\"\n" + docker + "\"npm:prettier\" = \"3.3.3\"\n", ""},
-		{discover.FormatToolVersions, "nodejs 20\ngolang 1.22.3\njava 21.0.2\n" + docker + "prettier 3.3.3\n", "export .nvmrc:1; export .java-version:1"},
+		{discover.FormatToolVersions, "nodejs 20\ngolang 1.22.3\njava 21.0.2\n" + docker + "npm:prettier 3.3.3\n", "export .nvmrc:1; export .java-version:1; export mise.toml:1"},
 	} {
 		text, warnings, err := r.Export(tt.format)
 		if err != nil {

@@ -90,7 +90,9 @@ func (f *folder) detection(tool string) Detection {
 	d.Suggests = append([]string{}, rule.Suggests...)
 	for _, c := range claims {
 		d.Evidence = append(d.Evidence, c.place)
-		d.backend = cmp.Or(d.backend, c.Backend)
+		if d.backend == "" && isPlainBackend(c.Backend) {
+			d.backend = c.Backend
+		}
 		d.managed = d.managed || c.Rank <= manifest.RankToolVersions
 		if d.Source == "" && !c.Weak {
 			d.Source, d.Line = c.place.Path, c.Line
@@ -110,6 +112,11 @@ func (f *folder) detection(tool string) Detection {
 		d.wrapper = "bazelisk"
 	}
 	return d
+}
+
+// isPlainBackend passes "npm:@scope/name", but no address, which may hold a password.
+func isPlainBackend(key string) bool {
+	return !strings.Contains(key, "//") && version.Allowed(strings.NewReplacer(":@", ":", "/", "").Replace(key))
 }
 
 // winnerFirst orders one tool's detections by folder, after the one that counts

@@ -41,9 +41,9 @@ func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
 		case format == FormatMise:
 			text = fmt.Appendln(text, jarvy.Entry{Name: cmp.Or(d.backend, d.Tool), Version: install})
 		default:
-			line := cmp.Or(asdfNames[d.Tool], d.Tool) + " " + install
+			line := d.asdfName() + " " + install
 			text = fmt.Appendln(text, line)
-			if want := asdfWants(d.Tool, install); want != "" {
+			if want := d.asdfWants(); want != "" {
 				message := fmt.Sprintf("mise takes %q, but asdf wants %s", line, want)
 				warnings = append(warnings, tree.Warning{Code: CodeExport, Path: d.Source, Line: d.Line, Message: message})
 			}
@@ -56,15 +56,28 @@ func (r *Result) Export(format Format) ([]byte, []tree.Warning, error) {
 // any of them makes "mise install" fail.
 var notInMise = []string{"composer", "docker", "haskell", "luarocks", "nim", "ocaml"}
 
-var asdfNames = map[string]string{"node": "nodejs", "go": "golang"}
+func (d Detection) asdfName() string {
+	switch {
+	case d.Tool == "node":
+		return "nodejs"
+	case d.Tool == "go":
+		return "golang"
+	case d.Category == CategoryDev && d.backend != "":
+		return d.backend // the "cli" of "aqua:cli/cli" would mean nothing
+	}
+	return d.Tool
+}
 
-// asdfWants returns what asdf would miss in a version, or "".
-func asdfWants(tool, install string) string {
+// asdfWants returns what asdf would miss in the line for d, or "".
+func (d Detection) asdfWants() string {
+	install := d.toInstall()
 	partial := strings.Trim(install, "0123456789.") == "" && !version.IsFull(install)
 	switch {
-	case tool == "java":
+	case d.asdfName() == d.backend:
+		return "the name of a plugin"
+	case d.Tool == "java":
 		return "a vendor and a full version"
-	case install == latest, partial && tool != "gradle": // whose releases have two parts
+	case install == latest, partial && d.Tool != "gradle": // whose releases have two parts
 		return "a full version"
 	}
 	return ""

@@ -137,6 +137,7 @@ func TestNoSecretLeaves(t *testing.T) {
 		".python-version": "-> .env",
 		".tool-versions":  "-> .env",
 		"go.mod":          "go 1.24\n",
+		"mise.toml":       "tools.'cargo:https://hunter2@example.com/x' = '1'",
 		"package.json":    `{"packageManager": "yarn@https://me:hunter2@example.com/yarn.js"}`,
 		"pyproject.toml":  "token = hunter2\n",
 		"pom.xml":         "<project><hunter2></project>",
@@ -146,7 +147,8 @@ func TestNoSecretLeaves(t *testing.T) {
 
 		"gradle/wrapper/gradle-wrapper.properties": `distributionUrl=https\://me:hunter2@example.com/gradle-8.7-bin.zip`,
 	}.Memory(), discover.Options{})
-	if got := asJSON(t, r); strings.Contains(got, "hunter2") || !strings.Contains(got, `"8.7"`) {
+	exported, _, _ := r.Export(discover.FormatMise)
+	if got := asJSON(t, r) + string(exported); strings.Contains(got, "hunter2") || !strings.Contains(got, `"8.7"`) {
 		t.Error(got)
 	}
 }

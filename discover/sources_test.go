@@ -53,7 +53,7 @@ var sources = []struct{ path, text, want string }{
 		"python 3.10 range @5; poetry 2.0 minimum @2"},
 	{"uv.toml", "required-version = '==0.5.1'\n", "uv 0.5.1 pin @1"},
 	{"setup.cfg", "[metadata]\npython_requires = 1\n[options]\n; python_requires = 2\npython_requires = >=3.8\nzip_safe = no\n", "python 3.8 minimum @5"},
-	{"setup.cfg", "[options]\npython_requires =\n    >=3.8\n", "python 3.8 minimum @2"},
+	{"setup.cfg", "[options]\nPython-Requires:\n    >=3.8\n", "python 3.8 minimum @2"},
 	{"setup.py", "'''python_requires='>=2', '''\n# python_requires='>=3',\nsetup(name='a#b', python_requires='>=3.7')\n", "python 3.7 minimum @3"},
 	{"setup.py", "setup(**{\n'python_requires': \"~=3.11\"})\n", "python 3.11 range @2"},
 	{"setup.py", "setup(python_requires='>=3.' + MINOR)\n", "python"},

@@ -34,6 +34,9 @@ func Merge(data []byte, entries []Entry) (merged []byte, added []Entry, err erro
 	if err := decode.CheckUTF8(data); err != nil {
 		return nil, nil, err
 	}
+	if bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\r\n")) {
+		return nil, nil, errors.New("a line ends in CR alone, which TOML does not allow; save the file with LF or CRLF")
+	}
 	body := bytes.TrimPrefix(data, []byte(byteOrderMark))
 	at, err := locate(body)
 	if err != nil {

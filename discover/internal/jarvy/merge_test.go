@@ -54,7 +54,7 @@ func TestMergeRefuses(t *testing.T) {
 		"[provisioner":         "not valid TOML",
 		"\xff\xfe#\x00":        "UTF-16",
 		"# caf\xe9\n":          "UTF-8",
-		"[provisioner]\ra = 1": "no safe place",
+		"[provisioner]\ra = 1": "CR alone",
 	} {
 		if got, _, err := Merge([]byte(text), []Entry{{Name: "go"}}); got != nil || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)

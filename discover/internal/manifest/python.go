@@ -61,7 +61,7 @@ func setupCfg(data []byte) (claims []Claim, _ error) {
 	for number, line := range lines(data, "#") {
 		key, value := line, ""
 		if i := strings.IndexAny(line, "=:"); i >= 0 {
-			key, value = strings.TrimSpace(line[:i]), line[i+1:]
+			key, value = strings.ToLower(strings.TrimSpace(line[:i])), line[i+1:]
 		}
 		switch {
 		case line[0] == ';':
