@@ -139,6 +139,7 @@ var corners = []struct{ name, in, want string }{
 	{"break after a tab", "a\t  \nb", "a\t  \nb\n"},
 	{"spaces that keep a box from being one", "* [  ] a  b", "- [  ] a b\n"},
 	{"break that keeps a link from being one", "[a](<b\nc d='>) e\nf", "[a](<b\nc d='>) e f\n"},
+	{"angle bracket that keeps a link from being one", "![](<  a<> 'b')", "![](< a<> 'b')\n"},
 	{"tildes that cross strong emphasis", "~5 or **~$6**", "~5 or **~$6**\n"},
 	{"tick that would close a stray one", "` ``a`` *b*", "` ``a`` _b_\n"},
 	{"escaped bar in a link in a cell", "|a|\n|-|\n|[b](c\\|d)|", "| a         |\n| --------- |\n| [b](c\\|d) |\n"},

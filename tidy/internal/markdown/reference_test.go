@@ -51,8 +51,9 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`^[ \t>\d.)*+-]*[.)*+-] +\[[ \tx\n>]*\]([^ \t\n]|[ \t]*$)`, // task boxes with no space and text after them
 	`^[ \t>\d.)*+-]*[ .)*+-]\[[^\]]*\]:`,                       // definitions in lists, which it counts as blank lines
 	`^[ >]*  ?(~~~|\x60\x60\x60)(?s:.*)^[ >]* $`,               // short blank lines in an indented fence
-	`\\~`,         // a tilde after an escaped one
-	`\\\|[ \t]*$`, // an escaped bar at the end of a row
+	`\][(:][\s>]*<([^>\n]|\\>)*<`,                              // a "<" inside the angle brackets of a destination
+	`\\~`,                                                      // a tilde after an escaped one
+	`\\\|[ \t]*$`,                                              // an escaped bar at the end of a row
 	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
 	`^[ \t>]*("[^"]*"|'[^']*'|\([^)]*\))[ \t]*\S`,                       // text after what may be the title of a definition
 }, "|"))
