@@ -122,9 +122,6 @@ func (r *reader) matches(dir, pattern string) bool {
 		return r.exists(tree.Join(dir, pattern))
 	}
 	first, rest, deeper := strings.Cut(pattern, "/")
-	if first == "**" && deeper && r.matches(dir, rest) {
-		return true
-	}
 	return slices.ContainsFunc(r.list(dir), func(e tree.Entry) bool {
 		name := tree.Join(dir, e.Name)
 		if ok, _ := path.Match(first, e.Name); !ok && first != e.Name || !r.exists(name) {

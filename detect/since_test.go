@@ -69,6 +69,7 @@ func TestSince(t *testing.T) {
 		{"an ignore file that does not apply", nil, files{".dockerignore": "x"}, ""},
 		{"a new match of a wildcard", nil, files{"shared/b.c": ""}, "few top"},
 		{"the target of a link", nil, files{"far/a": "x"}, "few top"},
+		{"a link in a loop", files{"few/Dockerfile": plain + "COPY few/*/*/*/x /\n", "few/self": "-> ."}, files{"few/x": ""}, "few top"},
 		{"a link", nil, files{"few/link": "-> notes"}, "few top"},
 		{"a Dockerfile, and not its base", nil, files{"top/Dockerfile": "FROM ghcr.io/city/museum-few:2\n"}, "top"},
 		{"a new build", nil, dockerfiles("new/Dockerfile"), "new"},

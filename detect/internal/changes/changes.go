@@ -3,7 +3,6 @@
 package changes
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -17,15 +16,6 @@ import (
 	"github.com/treewise/treewise/tree/decode"
 )
 
-// maxCompared is the size of the largest file whose content is compared.
-const maxCompared = 64 << 20
-
-// Diff compares two trees. It is safe for concurrent use.
-type Diff struct{ views [2]*tree.View }
-
-// Between returns the comparison of two trees.
-func Between(before, after *tree.View) *Diff { return &Diff{[2]*tree.View{before, after}} }
-
 // Literal returns patterns that match just those paths.
 func Literal(names []string) []string {
 	patterns := make([]string, len(names))
@@ -38,7 +28,7 @@ func Literal(names []string) []string {
 // InContext reports whether anything differs that the patterns of a COPY match in
 // the folder context, but for what the .dockerignore with that content leaves out.
 func (d *Diff) InContext(context string, patterns []string, dockerignore []byte) (bool, error) {
-	c := comparison{Diff: d, context: context, followed: map[string]bool{}}
+	c := comparison{Diff: d, context: context}
 	if rules, err := ignorefile.ReadAll(strings.NewReader(decode.Text(dockerignore))); err == nil && len(rules) > 0 {
 		c.ignore, _ = patternmatcher.New(rules) // rules that are wrong leave out nothing
 	}
@@ -60,22 +50,22 @@ func elements(name string) []string {
 	return strings.Split(name, "/")
 }
 
+// maxLinks bounds the links that one comparison follows, since they may form a loop.
+const maxLinks = 1000
+
 type comparison struct {
 	*Diff
-	context  string
-	ignore   *patternmatcher.PatternMatcher
-	followed map[string]bool // links
+	context string
+	ignore  *patternmatcher.PatternMatcher
+	links   int // followed so far
 }
 
 // folder compares what the rests of some patterns match in a folder that both trees
 // have. A pattern with no rest matches everything.
 func (c *comparison) folder(dir string, wanted [][]string) (bool, error) {
-	var sides [2][]tree.Entry
-	for i, v := range c.views {
-		var err error
-		if sides[i], err = tracked(v, dir); err != nil {
-			return false, err
-		}
+	sides, err := ofBoth(c.Diff, dir, tracked)
+	if err != nil {
+		return false, err
 	}
 	var names []string
 	for _, e := range slices.Concat(sides[0], sides[1]) {
@@ -179,15 +169,6 @@ func tracked(v *tree.View, dir string) ([]tree.Entry, error) {
 	return nil, nil
 }
 
-func (c *comparison) ids(name string) (ids [2]string, err error) {
-	for i, v := range c.views {
-		if ids[i], err = v.ObjectID(name); err != nil {
-			break
-		}
-	}
-	return ids, err
-}
-
 // entry compares something that both trees have, with one type.
 func (c *comparison) entry(name string, typ fs.FileMode, rests [][]string, named bool) (bool, error) {
 	if c.ignored(name, typ) || typ.IsRegular() && !endsHere(rests) {
@@ -196,56 +177,30 @@ func (c *comparison) entry(name string, typ fs.FileMode, rests [][]string, named
 	if typ == fs.ModeSymlink {
 		return c.link(name, rests, named)
 	}
+	if !typ.IsDir() {
+		return c.file(name)
+	}
+	// Under an equal id, a pattern that goes deeper may still name a link that leads elsewhere.
 	ids, err := c.ids(name)
-	known := ids[0] != "" && ids[1] != ""
-	switch {
-	case err != nil:
-		return false, err
-	case typ.IsDir() && known && ids[0] == ids[1] && !slices.ContainsFunc(rests, func(rest []string) bool { return len(rest) > 0 }):
-		return false, nil // a pattern that goes deeper may name a link that leads elsewhere
-	case typ.IsDir():
-		return c.folder(name, rests)
-	case known && ids[0] != ids[1]:
-		return true, nil
-	}
-	if differs, err := c.permsDiffer(name); differs || known || err != nil {
-		return differs, err
-	}
-	before, err := c.views[0].ReadLimited(name, maxCompared)
-	if err != nil {
+	if err != nil || ids[0] != "" && ids[0] == ids[1] && !slices.ContainsFunc(rests, func(rest []string) bool { return len(rest) > 0 }) {
 		return false, err
 	}
-	after, err := c.views[1].ReadLimited(name, maxCompared)
-	return !bytes.Equal(before, after), err
-}
-
-func (c *comparison) permsDiffer(name string) (bool, error) {
-	before, err := c.views[0].Perm(name)
-	if err != nil {
-		return false, err
-	}
-	after, err := c.views[1].Perm(name)
-	return before != 0 && after != 0 && before != after, err
+	return c.folder(name, rests)
 }
 
 // link compares a link. One that a pattern names is followed; any other is copied as it is.
 func (c *comparison) link(name string, rests [][]string, named bool) (bool, error) {
-	var targets [2]string
-	for i, v := range c.views {
-		read := v.ReadLink
-		if named {
-			read = v.RealPath
-		}
-		var err error
-		if targets[i], err = read(name); err != nil {
-			return false, err
-		}
+	read := (*tree.View).ReadLink
+	if named {
+		read = (*tree.View).RealPath
 	}
-	if targets[0] != targets[1] || !named || c.followed[name] {
-		return targets[0] != targets[1] || named, nil
+	targets, err := ofBoth(c.Diff, name, read)
+	if err != nil || targets[0] != targets[1] || !named {
+		return targets[0] != targets[1], err
 	}
-	c.followed[name] = true
-	defer delete(c.followed, name)
+	if c.links++; c.links > maxLinks {
+		return true, nil
+	}
 	var wanted [][]string
 	for _, rest := range rests {
 		wanted = append(wanted, slices.Concat(Literal(elements(targets[0])), rest))

@@ -36,7 +36,7 @@ func (s *scope) Lookup(name string) *decode.Node {
 		return s.matrix
 	case "inputs":
 		return s.inputs
-	case "github":
+	case "github", "gitea", "forgejo":
 		return s.github
 	}
 	return nil
