@@ -122,7 +122,7 @@ func (f *file) scan() int {
 // load reads and decodes the file, and reports whether it holds an object.
 func (f *file) load() bool {
 	if f.holdsLogin(f.path) {
-		f.warn(codeNotOpened, 0, "its name says that it holds credentials, so it is not opened")
+		f.warn(CodeNotOpened, 0, "its name says that it holds credentials, so it is not opened")
 		return false
 	}
 	limit := int64(tree.MaxFileSize)
@@ -157,12 +157,12 @@ func (f *file) servers() []listed { return f.entriesOf(f.doc.Get(f.key...)) }
 // entriesOf returns the entries of a map of servers.
 func (f *file) entriesOf(n *decode.Node) []listed {
 	if isSet(n) && !n.Is(decode.Map) && (!n.Is(decode.List) || len(n.Items) > 0) {
-		f.warn(codeBadField, n.Line, "the servers are not an object of names, and are skipped")
+		f.warn(CodeBadField, n.Line, "the servers are not an object of names, and are skipped")
 	}
 	var servers []listed
 	for _, field := range lastOfEachKey(n) {
 		if !field.Value.Is(decode.Map) {
-			f.warn(codeBadEntry, field.Line, "an entry among the servers is not an object, and is skipped")
+			f.warn(CodeBadEntry, field.Line, "an entry among the servers is not an object, and is skipped")
 			continue
 		}
 		servers = append(servers, listed{name: field.Key, line: field.Line, node: field.Value})

@@ -118,7 +118,7 @@ func gooseEntries(f *file) []listed {
 			servers = append(servers, e)
 		case "builtin", "platform", "frontend", "inline_python":
 		default:
-			f.warn(codeBadEntry, e.line, "an extension has no known type, and is skipped")
+			f.warn(CodeBadEntry, e.line, "an extension has no known type, and is skipped")
 		}
 	}
 	return servers
@@ -152,7 +152,7 @@ func continueEntries(f *file) []listed {
 			name = item.Get("uses").Scalar()
 		}
 		if name == "" {
-			f.warn(codeBadEntry, item.Line, "a server has no name, and is skipped")
+			f.warn(CodeBadEntry, item.Line, "a server has no name, and is skipped")
 			continue
 		}
 		servers = append(servers, listed{name: name, line: item.Line, node: item})

@@ -33,7 +33,7 @@ func (p *place) scanPrograms(ctx context.Context, timeout time.Duration) {
 	}
 	for i, answer := range machine.Ask(ctx, queries) {
 		for _, fault := range answer.Faults {
-			p.warnings = append(p.warnings, tree.Warning{Code: codeNotVerified, Path: filepath.ToSlash(fault.Path), Message: fault.Err.Error()})
+			p.warnings = append(p.warnings, tree.Warning{Code: CodeNotVerified, Path: filepath.ToSlash(fault.Path), Message: fault.Err.Error()})
 		}
 		if app := owners[i]; answer.Path != "" && !slices.Contains(p.evidence[app.ID], "binary") {
 			p.addProgram(app, filepath.ToSlash(answer.Path), cleanLabel(answer.Version))

@@ -129,7 +129,7 @@ func (p *place) checkHome() {
 			return
 		}
 	}
-	p.warnings = append(p.warnings, tree.Warning{Code: codeNoHome, Path: home, Message: "no home folder, so only system-wide files are read"})
+	p.warnings = append(p.warnings, tree.Warning{Code: CodeNoHome, Path: home, Message: "no home folder, so only system-wide files are read"})
 }
 
 // instructionFiles returns the file name, or the files below the folder name.

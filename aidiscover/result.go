@@ -164,9 +164,9 @@ const (
 
 // The codes of this package's own warnings, beside those of package tree.
 const (
-	codeBadEntry    = "bad_entry"
-	codeBadField    = "bad_field"
-	codeNoHome      = "no_home"
-	codeNotOpened   = "not_opened"
-	codeNotVerified = "not_verified"
+	CodeBadEntry    = "bad_entry"    // a server or an extension has the wrong form, and is left out
+	CodeBadField    = "bad_field"    // one of its fields has the wrong type
+	CodeNoHome      = "no_home"      // only system-wide files were read
+	CodeNotOpened   = "not_opened"   // a file that is named for credentials
+	CodeNotVerified = "not_verified" // a program did not say which it is
 )

@@ -91,7 +91,7 @@ func (e *entry) get(name string, kind decode.Kind) *decode.Node {
 }
 
 func (e *entry) dropped(what string, n *decode.Node) {
-	e.file.warn(codeBadField, n.Line, fmt.Sprintf("server %q: %s has the wrong type, and is dropped", e.row.Name, what))
+	e.file.warn(CodeBadField, n.Line, fmt.Sprintf("server %q: %s has the wrong type, and is dropped", e.row.Name, what))
 }
 
 func (e *entry) readCommand() {
