@@ -22,8 +22,11 @@ _treewise() {
 }
 compdef _treewise treewise
 `
-	fishCompletion = `complete -c treewise -a '(treewise (commandline -opc)[2..] (commandline -ct | string collect -a) ` +
-		completionFlag + ` 2>/dev/null)'
+	fishCompletion = `function __treewise_complete
+  set -l word (commandline -ct)
+  treewise (commandline -opc)[2..] "$word" ` + completionFlag + ` 2>/dev/null
+end
+complete -c treewise -a '(__treewise_complete)'
 `
 )
 
