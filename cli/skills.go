@@ -61,7 +61,7 @@ type skillsTarget struct {
 	*skillres.Resolver
 	inRevision bool
 	dir        string // in the form of the resolver's paths
-	home       string
+	top, home  string // of the repository and of the user, on this machine
 }
 
 // withSkills returns an action that opens what the flags name.
@@ -87,7 +87,10 @@ func (a *app) withSkills(action func(*urfave.Context, skillsTarget) error) urfav
 		if c.Bool("trust") {
 			opts.Trust = skillres.TrustFull
 		}
-		return action(c, skillsTarget{Resolver: skillres.ForHost(host, opts), dir: opts.Workspaces[0], home: host.Home()})
+		top, _ := src.disk.Repository()
+		return action(c, skillsTarget{
+			Resolver: skillres.ForHost(host, opts), dir: opts.Workspaces[0], top: host.Clean(top), home: host.Home(),
+		})
 	}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -195,14 +196,14 @@ func (t skillsTarget) place(name string, line int) string {
 	return fmt.Sprintf("%s:%d", t.short(name), line)
 }
 
-// short returns a path of this machine from the folder, or else from the home.
-// Those of a revision stay as they are, from the top of the repository.
+// short returns a path of the repository from the folder, and any other from the
+// home. Those of a revision stay as they are, from the top of the repository.
 func (t skillsTarget) short(name string) string {
 	if t.inRevision {
 		return name
 	}
-	if rest, ok := strings.CutPrefix(name, t.dir+"/"); ok {
-		return rest
+	if rel, err := filepath.Rel(t.dir, name); err == nil && strings.HasPrefix(name, t.top+"/") {
+		return filepath.ToSlash(rel)
 	}
 	if rest, ok := strings.CutPrefix(name, t.home+"/"); ok && t.home != "" {
 		return "~/" + rest
