@@ -46,12 +46,13 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`^[ >\d.)*+-]*[ >.)*+-]\t|^\t+[ >\d*+-]`, // tabs among the markers of containers
 	`^[ \t>\d.)*+-]*[.)*+-][ \t]*$`,          // items with nothing on their first line
 	`<meta|<![a-z]|</ `,                      // the starts of some HTML blocks
-	`>[ \t]*\t[ \t]*$`,                       // a tab after a lone tag
+	`</?\w+\t|>[ \t]*\t[ \t]*$`,              // a tab after the name of a tag, or after a lone tag
 	`\\\\\\$`,                                // a hard break after an escaped backslash
 	`^[ \t>\d.)*+-]*[.)*+-] +\[[ \tx\n>]*\]([^ \t\n]|[ \t]*$)`, // task boxes with no space and text after them
 	`^[ \t>\d.)*+-]*[ .)*+-]\[[^\]]*\]:`,                       // definitions in lists, which it counts as blank lines
 	`^[ >]*  ?(~~~|\x60\x60\x60)(?s:.*)^[ >]* $`,               // short blank lines in an indented fence
 	`\][(:][\s>]*<([^>\n]|\\>)*<`,                              // a "<" inside the angle brackets of a destination
+	`\n[ \t>]*>[*_~]`,                                          // a delimiter that touches the mark of a quote, which it takes for text
 	`\\~`,                                                      // a tilde after an escaped one
 	`\\\|[ \t]*$`,                                              // an escaped bar at the end of a row
 	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
