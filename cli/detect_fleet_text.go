@@ -23,7 +23,7 @@ func (a *app) printSweep(s fleet.Summary) {
 		{"  with a deploy", s.Counts.WithDeploy},
 		{"  with a package", s.Counts.WithPackage},
 		{"  with a config file", s.Counts.WithConfig},
-		{"  that need that file", s.Counts.NeedConfig},
+		{"    that is not all derived", s.Counts.NeedConfig},
 		{"images", s.Counts.Images},
 		{"  that need a step first", s.Counts.ImagesWithNeeds},
 		{"workflow files", s.Counts.WorkflowFiles},
@@ -83,7 +83,7 @@ func (a *app) printAuditReport(r fleet.Report) {
 		a.stdout.Linef("  %s %s", term.Yellow(fmt.Sprintf("%s:%d:", d.Path, d.Line)), d.String())
 	}
 	if len(r.Gains) > 0 {
-		a.stdout.Linef("  merge mode would add to what it gets today: %s", term.Yellow(strings.Join(r.Gains, ", ")))
+		a.stdout.Linef("  merge mode would add to what it gets today, and no file can decline: %s", term.Yellow(strings.Join(r.Gains, ", ")))
 	}
 	if r.Smallest == "" {
 		a.stdout.Linef("  %s", term.Green("the file says nothing that is not derived"))

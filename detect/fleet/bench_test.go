@@ -3,7 +3,6 @@ package fleet_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -37,39 +36,46 @@ func TestMain(m *testing.M) {
 	fmt.Print(peak, " 0")
 }
 
-// timeSweep sweeps dir in a new process, and returns how long that took and its
-// peak resident memory in MiB, which is 0 if the system does not say.
-func timeSweep(b *testing.B, dir string) (seconds, peak float64) {
+// cost is what some runs of a program took together.
+type cost struct {
+	wall, cpu float64 // in seconds; cpu counts the program's children too
+	peak      float64 // resident memory in MiB, or 0 if the system does not say
+}
+
+func (c *cost) run(b *testing.B, cmd *exec.Cmd) {
+	start := time.Now()
+	check(b, cmd.Run())
+	c.wall += time.Since(start).Seconds()
+	c.cpu += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+}
+
+// sweep adds the cost of sweeping dir in a new process.
+func (c *cost) sweep(b *testing.B, dir string) {
 	self, err := os.Executable()
 	check(b, err)
+	var out strings.Builder
 	cmd := exec.CommandContext(b.Context(), self)
-	cmd.Env, cmd.Stderr = append(os.Environ(), sweepVariable+"="+dir), os.Stderr
-	start := time.Now()
-	out, err := cmd.Output()
-	seconds = time.Since(start).Seconds()
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), sweepVariable+"="+dir), &out, os.Stderr
+	c.run(b, cmd)
+	var kib float64
+	_, err = fmt.Sscan(out.String(), &kib)
 	check(b, err)
-	_, err = fmt.Sscan(string(out), &peak)
-	check(b, err)
-	return seconds, peak / 1024
+	c.peak += kib / 1024
 }
 
 func BenchmarkFigureSweep400(b *testing.B) {
 	dir, clones := bareFleet(b, models(b), 400)
-	var ours, gits float64
+	var ours, gits cost
 	for b.Loop() {
-		seconds, _ := timeSweep(b, dir)
-		ours += seconds
-		start := time.Now()
+		ours.sweep(b, dir)
 		for _, clone := range clones {
-			cmd := exec.CommandContext(b.Context(), "git", "-C", clone, "ls-tree", "-r", "HEAD")
-			cmd.Stdout = io.Discard
-			check(b, cmd.Run())
+			gits.run(b, exec.CommandContext(b.Context(), "git", "-C", clone, "ls-tree", "-r", "HEAD"))
 		}
-		gits += time.Since(start).Seconds()
 	}
-	b.ReportMetric(ours/float64(b.N), "sweep-s")
-	b.ReportMetric(gits/float64(b.N), "ls-tree-s")
-	b.ReportMetric(ours/gits, "x-ls-tree")
+	b.ReportMetric(ours.wall/float64(b.N), "sweep-s")
+	b.ReportMetric(gits.wall/float64(b.N), "ls-tree-s")
+	b.ReportMetric(ours.wall/gits.wall, "x-ls-tree")
+	b.ReportMetric(ours.cpu/gits.cpu, "x-ls-tree-cpu")
 }
 
 func BenchmarkFigureSweep4000(b *testing.B) {
@@ -77,19 +83,18 @@ func BenchmarkFigureSweep4000(b *testing.B) {
 		b.Skip("it makes 4,400 repositories")
 	}
 	sources := models(b)
-	small, _ := bareFleet(b, sources, 400)
-	large, _ := bareFleet(b, sources, 4000)
-	var smallTime, smallPeak, largeTime, largePeak float64
+	smallDir, _ := bareFleet(b, sources, 400)
+	largeDir, _ := bareFleet(b, sources, 4000)
+	var small, large cost
 	for b.Loop() {
-		seconds, peak := timeSweep(b, small)
-		smallTime, smallPeak = smallTime+seconds, smallPeak+peak
-		seconds, peak = timeSweep(b, large)
-		largeTime, largePeak = largeTime+seconds, largePeak+peak
+		small.sweep(b, smallDir)
+		large.sweep(b, largeDir)
 	}
-	b.ReportMetric(largeTime/smallTime, "x-time-of-400")
-	if smallPeak > 0 {
-		b.ReportMetric(largePeak/float64(b.N), "peak-MiB")
-		b.ReportMetric(largePeak/smallPeak, "x-memory-of-400")
+	b.ReportMetric(large.wall/small.wall, "x-time-of-400")
+	b.ReportMetric(large.cpu/small.cpu, "x-cpu-of-400")
+	if small.peak > 0 {
+		b.ReportMetric(large.peak/float64(b.N), "peak-MiB")
+		b.ReportMetric(large.peak/small.peak, "x-memory-of-400")
 	}
 }
 
