@@ -63,6 +63,10 @@ func each[T any](ctx context.Context, repos []Repo, opts Options, work func(cont
 			yield(none, err)
 			return
 		}
+		// A scan makes a megabyte of garbage and keeps a kilobyte, so in a small
+		// program the collector would run every few repositories. Memory that is
+		// held and never touched spaces its runs, and changes no global setting.
+		defer runtime.KeepAlive(make([]byte, min(len(repos), 64)*(256<<10)))
 		done := 0
 		for result := range inOrder(ctx, repos, opts.Parallel, work) {
 			if !yield(result, nil) {

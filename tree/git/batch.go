@@ -160,7 +160,7 @@ func startProcess(ctx context.Context, repo repository) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start git: %w", err)
 	}
-	return &process{cmd, bufio.NewWriter(in), bufio.NewReaderSize(out, 64<<10), complaints}, nil
+	return &process{cmd, bufio.NewWriter(in), bufio.NewReaderSize(out, 16<<10), complaints}, nil
 }
 
 // end stops the process, which has nothing to save, and waits for it.
