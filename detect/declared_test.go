@@ -178,12 +178,13 @@ func TestIrreducible(t *testing.T) {
 	const same = "images:\n  - name: museum\n    repo: ghcr.io/city/museum\n"
 	opts := museum
 	opts.Cluster = running("App k/n/y city/museum")
-	derived := scan(t, dockerfiles("Dockerfile"), opts).Config
+	derived := scan(t, files{"Dockerfile": plain, "package.json": `{"name": "a"}`}, opts).Config
 	for text, want := range map[string]string{
 		same:                     "",
 		"test: x":                "",
 		oneImage:                 "added:builds[a] removed:builds[museum]",
 		same + "    push: false": "changed:builds[museum].push",
+		"publish: {npm: true}":   "changed:publish.dryRun",
 		"e2e: {spec: x}":         "added:e2e",
 		ownDeploy:                "changed:deploy.on changed:deploy.target.operator changed:deploy.target.name",
 		"build: {image: ghcr.io/city/museum, matrix: [{os: linux, arch: amd64}]}": "changed:builds[].tagPattern",

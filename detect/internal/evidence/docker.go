@@ -27,7 +27,7 @@ func (s *session) add(c shell.Command, tool Tool, file string, line int) {
 	}
 	switch {
 	case verb == "build" || verb == "bud":
-		if b, ok := parseBuild(c.Dir, args); ok {
+		if b, ok := parseBuild(c.Dir, args); ok && len(s.builds) <= maxClaims {
 			b.tool, b.path, b.line = tool, file, line
 			s.builds = append(s.builds, b)
 		}
@@ -50,7 +50,7 @@ func (s *session) settle() []build {
 		b := &s.builds[i]
 		for _, tag := range b.tags {
 			aliases := s.aliases[withTag(tag)]
-			b.tags = append(b.tags, aliases[:min(len(aliases), maxCombinations)]...)
+			b.tags = append(b.tags, aliases[:min(len(aliases), max(maxCombinations-len(b.tags), 0))]...)
 		}
 		b.ships = b.ships || slices.ContainsFunc(b.tags, func(tag string) bool { return s.pushed[withTag(tag)] || s.pushed[imageref.Bare(tag)] })
 	}

@@ -177,6 +177,24 @@ func TestClaims(t *testing.T) {
 	}
 }
 
+func TestPublishes(t *testing.T) {
+	for step, want := range map[string]string{
+		"run: python -m twine upload dist/*":                     "[pypi]",
+		"run: cargo publish && yarn npm publish":                 "[cargo npm]",
+		"uses: pypa/gh-action-pypi-publish@release/v1":           "[pypi]",
+		"{uses: changesets/action@v1, with: {publish: release}}": "[npm]",
+		"uses: changesets/action@v1":                             "[]",
+		"{uses: katyo/publish-crates@v2, with: {dry-run: true}}": "[]",
+		"{uses: JS-DevTools/npm-publish@v3, with: {package: a}}": "[]",
+		"run: echo npm publish; npm publish --workspace=a":       "[]",
+	} {
+		found, err := repo.Workflow("a", []byte(job("", step)))
+		if got := fmt.Sprint(found.Publishes); err != nil || got != want {
+			t.Errorf("%s gives %s, %v, want %s", step, got, err, want)
+		}
+	}
+}
+
 func TestClaimNamesItsLine(t *testing.T) {
 	workflow, _ := repo.Workflow("w", []byte(job("", "run: docker build a", script("true \\", "x", "docker build b"), action(""))))
 	makefile, _ := repo.Makefile("m", []byte("A = \\\n b\nt:\n\tdocker build \\\n a\n"))
@@ -215,6 +233,7 @@ func TestGrowthIsBounded(t *testing.T) {
 		"bake's variables": {bake, "V0 = \"x\"\n" + doubling("V%d = \"${V%[2]d}${V%[2]d}\"\n") + "target a { context = V30 }"},
 		"bake's functions": {bake, "function f { result = [f(), f()] }\ntarget a { tags = f() }"},
 		"inherits":         {bake, "target a { inherits = [\"a\", \"a\"] }"},
+		"further names":    {repo.Makefile, "t:\n" + strings.Repeat("\tdocker tag x y\n", 300) + "\tdocker build ." + strings.Repeat(" -tx", 20_000)},
 		"HCL's nesting":    {bake, "a = " + strings.Repeat("[(!", 100_000)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -33,6 +33,7 @@ func combinations(matrix *decode.Node) []*decode.Node {
 		return []*decode.Node{nil}
 	}
 	axes := slices.DeleteFunc(slices.Clone(matrix.Fields), func(f decode.Field) bool { return f.Key == "include" || f.Key == "exclude" })
+	axes = axes[:min(len(axes), maxNesting)]
 	var runs []*decode.Node
 	if len(axes) > 0 {
 		for _, pick := range product(axes) {

@@ -65,6 +65,7 @@ func (p *parser) statement(parent *Block) {
 	defer p.nest()()
 	b := Block{Line: p.line(), Type: p.word(), Attributes: map[string]Expr{}}
 	if p.take("=") {
+		p.operands = 0
 		parent.Attributes[b.Type] = p.expression()
 		return
 	}

@@ -7,10 +7,10 @@ import (
 	"github.com/treewise/treewise/tree/decode"
 )
 
-// Limits of one file or template. They keep the stack small.
+// Limits of one attribute or template. They keep it quick to work out.
 const (
 	maxDepth    = 100
-	maxOperands = 100_000
+	maxOperands = 10_000
 )
 
 // parser keeps its first fault, and then acts as if the text had ended.
@@ -52,7 +52,7 @@ func (p *parser) nest() (leave func()) {
 
 func (p *parser) count() {
 	if p.operands++; p.operands > maxOperands {
-		p.fail("more than 100000 values", tree.ErrTooLarge)
+		p.fail("an expression of more than 10000 values", tree.ErrTooLarge)
 	}
 }
 

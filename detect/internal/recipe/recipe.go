@@ -89,7 +89,7 @@ type stage struct {
 }
 
 // maxVars bounds what each stage inherits.
-const maxVars = 1000
+const maxVars = 256
 
 func (x *reader) expand(word string, vars map[string]string) (string, bool) {
 	return x.Expand(word, func(name string) (string, bool) {
