@@ -49,7 +49,7 @@ type loadedRow struct {
 	names   []string
 }
 
-// loadedRows shows of the default profile only what no named agent loads.
+// loadedRows shows of the default profile only what no named agent finds.
 func (s *screen) loadedRows() []loadedRow {
 	var all []loadedRow
 	add := func(agent string, r *skillres.Result, noun string, names []string) {
@@ -60,14 +60,19 @@ func (s *screen) loadedRows() []loadedRow {
 			all = append(all, loadedRow{[]string{agent}, r.Profile, noun, names})
 		}
 	}
+	told := map[string]bool{}
 	for _, kind := range loadedKinds {
-		told := map[string]bool{}
 		for _, agent := range s.Agents {
-			files, names := kind.items(agent.Skillres)
-			add(agent.Name, agent.Skillres, kind.noun, names)
+			files, _ := kind.items(agent.Skillres)
 			for _, file := range files {
 				told[file] = true
 			}
+		}
+	}
+	for _, kind := range loadedKinds {
+		for _, agent := range s.Agents {
+			_, names := kind.items(agent.Skillres)
+			add(agent.Name, agent.Skillres, kind.noun, names)
 		}
 		var rest []string
 		files, names := kind.items(s.Skillres)
@@ -102,14 +107,15 @@ func (s *screen) skills(body *rows) string {
 		body.line(term.Dim("… the whole lists: " + s.skillsCommand("skills", cutFor[0])))
 	}
 
-	faults := s.problems.SkillErrors
+	faults := groupBy(s.problems.SkillErrors, func(f skillres.Fault) string { return f.Message })
 	more := func(n int) string {
-		profiles, first := s.profiles(), faults[len(faults)-n]
+		profiles, first := s.profiles(), faults[len(faults)-n][0]
 		i := slices.IndexFunc(profiles, func(r *skillres.Result) bool { return slices.Contains(r.Faults, first) })
 		return fmt.Sprintf("… and %s: %s", term.Count(n, "more error"), s.skillsCommand("skills check", profiles[i].Profile))
 	}
-	list(body, faults, maxFaultRows, more, func(f skillres.Fault) []term.Text {
-		return []term.Text{term.Red("error"), term.Plain(place(f.Path, f.Line) + ": " + f.Message)}
+	list(body, faults, maxFaultRows, more, func(same []skillres.Fault) []term.Text {
+		f := same[0]
+		return []term.Text{term.Red("error"), term.Plain(places(f.Path, f.Line, len(same)) + ": " + f.Message)}
 	})
 	if len(*body) == 0 {
 		return "none"
