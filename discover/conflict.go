@@ -120,7 +120,8 @@ func (f *folder) readWorkflows(folders []*folder) map[string][]side {
 	for _, each := range folders {
 		for _, tool := range each.tools {
 			if each.binds(tool) {
-				stated[tool] = append(stated[tool], each.claims[tool]...)
+				claims := each.claims[tool]
+				stated[tool] = append(stated[tool], claims[:min(len(claims), maxRivals)]...)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"slices"
@@ -16,6 +17,10 @@ import (
 const (
 	maxFileSize = 4 << 20 // of any file that may state a version
 	headSize    = 4 << 10 // how much of a file [Pattern.Containing] looks at
+
+	// maxSteps bounds the names that one folder's globs may match. Links that
+	// lead back up make a short glob match without end.
+	maxSteps = 20_000
 )
 
 // folder is what the files of one folder say, whatever other folders say.
@@ -30,6 +35,7 @@ type folder struct {
 	images  []side             // of its Dockerfile
 	locks   []Evidence         // of Node, each with its manager as Value
 
+	steps    int // names matched so far
 	warnings []tree.Warning
 	unread   string
 }
@@ -98,6 +104,9 @@ func (f *folder) find(elems []string, wantDir bool) iter.Seq[string] {
 func (f *folder) descend(dir string, elems []string, wantDir bool, yield func(string) bool) bool {
 	last := len(elems) == 1
 	for _, e := range f.matching(dir, elems[0]) {
+		if isGlob(elems[0]) && !f.step() {
+			return false
+		}
 		name := tree.Join(dir, e.Name)
 		switch isDir, ok := f.isDir(name, e); {
 		case !ok:
@@ -112,6 +121,14 @@ func (f *folder) descend(dir string, elems []string, wantDir bool, yield func(st
 		}
 	}
 	return true
+}
+
+// step counts one name that a glob matched, and reports whether to go on.
+func (f *folder) step() bool {
+	if f.steps++; f.steps == maxSteps+1 {
+		f.warn(f.dir, &tree.ParseError{Message: fmt.Sprintf("the rules' globs match more than %d names", maxSteps), Err: tree.ErrTooLarge})
+	}
+	return f.steps <= maxSteps
 }
 
 // matching returns the entries of dir that one element of a path matches.

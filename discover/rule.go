@@ -91,8 +91,11 @@ func isToolName(name string) bool {
 	return version.Allowed(name) && !strings.ContainsAny(name, ":~") && !strings.ContainsAny(name[:1], ".+-")
 }
 
-// maxBraces bounds the alternatives in a glob, whose cost is exponential.
-const maxBraces = 4
+// Limits of a path in a rule. The cost of a glob is exponential in both.
+const (
+	maxBraces   = 4
+	maxElements = 10
+)
 
 func checkGlob(glob string) error {
 	glob = path.Clean(glob)
@@ -100,6 +103,8 @@ func checkGlob(glob string) error {
 	switch {
 	case !isInside(glob):
 		return errors.New("a path must lie inside the repository")
+	case len(elems) > maxElements:
+		return fmt.Errorf("a path may have at most %d elements", maxElements)
 	case slices.Contains(elems, "**"):
 		return errors.New(`a path cannot have "**"; scan with a depth instead`)
 	case strings.Count(glob, "{") > maxBraces || slices.ContainsFunc(elems, func(e string) bool { return !doublestar.ValidatePattern(e) }):

@@ -62,6 +62,13 @@ func TestBadSettingOnlyWarns(t *testing.T) {
 	}
 }
 
+func TestGlobThroughLinksEnds(t *testing.T) {
+	repo := files{"a": "-> .", "b": "-> .", "c": "-> .", "d": "-> .", "e": "-> .", "f": "-> .", ".nvmrc": "20"}.Memory()
+	rule := discover.Rule{Name: "x", Category: discover.CategoryDev, Detect: []discover.Pattern{{File: strings.Repeat("?/", 6) + "x"}}}
+	r := scan(t, repo, discover.Options{Rules: []discover.Rule{rule}})
+	expect(t, "result", found(r)+", "+warned(r.Warnings), "node 20 pin .nvmrc:1, too_large .:0")
+}
+
 func TestCallersRules(t *testing.T) {
 	repo := files{
 		"jarvy.toml": "discover.rules = 'rules.toml'",

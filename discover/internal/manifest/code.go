@@ -118,14 +118,20 @@ func blank(text []byte) {
 	}
 }
 
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
 var literals = regexp.MustCompile(literal)
 
-// first returns c with group 1 of the first match that starts outside a string.
-// Quotes are dropped, and several strings are joined by commas.
+// first returns c with group 1 of the first match that starts a word outside a
+// string. Quotes are dropped, and several strings are joined by commas.
+//
+// A pattern that starts with plain text, and not with \b, is found far faster.
 func (c Claim) first(in code, pattern *regexp.Regexp) []Claim {
 	const maxMatches = 100
 	for _, m := range pattern.FindAllStringSubmatchIndex(in.text, maxMatches) {
-		if in.bare[m[0]] != in.text[m[0]] {
+		if in.bare[m[0]] != in.text[m[0]] || m[0] > 0 && isWordByte(in.text[m[0]-1]) {
 			continue
 		}
 		c.Line, c.Text = lineAt(in.text, m[2]), in.text[m[2]:m[3]]

@@ -28,10 +28,10 @@ func preCommit(data []byte) ([]Claim, error) {
 }
 
 var (
-	mixElixir  = regexp.MustCompile(`\belixir:\s+("[^"\n]*")`)
-	zigMinimum = regexp.MustCompile(`\.minimum_zig_version\s*=\s*("[^"\n]*")`)
+	mixElixir  = regexp.MustCompile(`elixir:\s+("[^"\n]*")`)
+	zigMinimum = regexp.MustCompile(`minimum_zig_version\s*=\s*("[^"\n]*")`)
 	swiftTools = regexp.MustCompile(`(?im)^[ \t]*//[ \t]*swift-tools-version[ \t]*:[ \t]*([^\s;]+)`)
-	cmakeFloor = regexp.MustCompile(`(?i)\bcmake_minimum_required\s*\(\s*VERSION\s+"?([^\s")]+)`)
+	cmakeFloor = regexp.MustCompile(`cmake_minimum_required\s*\(\s*version\s+"?([^\s")]+)`)
 )
 
 func mixExs(data []byte) ([]Claim, error) {
@@ -49,7 +49,8 @@ func packageSwift(data []byte) ([]Claim, error) {
 }
 
 func cmakeLists(data []byte) ([]Claim, error) {
-	claims := orLater("cmake").first(readCode(data, cmake), cmakeFloor)
+	lower := strings.ToLower(decode.Text(data))
+	claims := orLater("cmake").first(readCode([]byte(lower), cmake), cmakeFloor)
 	if claims != nil {
 		// In "A...B", B is the newest release whose policies were tried, not a bound.
 		claims[0].Text, _, _ = strings.Cut(claims[0].Text, "...")

@@ -76,14 +76,15 @@ func followed(c Claim, properties map[string]Claim) Claim {
 }
 
 var (
-	languageVersion     = regexp.MustCompile(`\bJavaLanguageVersion\.of\(\s*["']?(\d+)["']?\s*\)`)
-	jvmToolchain        = regexp.MustCompile(`\bjvmToolchain[( ]\s*(\d+)\b`)
-	sourceCompatibility = regexp.MustCompile(`\bsourceCompatibility[ \t=(]+(?:[\w.]*targetCompatibility[ \t=]+)?` +
+	languageVersion     = regexp.MustCompile(`JavaLanguageVersion\.of\(\s*["']?(\d+)["']?\s*\)`)
+	jvmToolchain        = regexp.MustCompile(`jvmToolchain[( ]\s*(\d+)\b`)
+	sourceCompatibility = regexp.MustCompile(`sourceCompatibility[ \t=(]+(?:[\w.]*targetCompatibility[ \t=]+)?` +
 		`(?:[\w.]*JavaVersion\.(?:toVersion\()?)?["']?(VERSION_\d[\d_]*|\d[\d.]*)`)
-	// taskToolchain gives one task a JDK of its own, which is not the project's.
-	taskToolchain = regexp.MustCompile(`\b(?:launcherFor|compilerFor|javadocToolFor)[\s(]*\{[^{}]*\}`)
+	// taskToolchain is launcherFor, compilerFor or javadocToolFor. Each gives one
+	// task a JDK of its own, which is not the project's.
+	taskToolchain = regexp.MustCompile(`For[\s(]*\{[^{}]*\}`)
 
-	scalaVersion = regexp.MustCompile(`\bscalaVersion\s*(?:in\s+\w+\s*)?:=\s*("[^"\n]*")`)
+	scalaVersion = regexp.MustCompile(`scalaVersion\s*(?:in\s+\w+\s*)?:=\s*("[^"\n]*")`)
 )
 
 func gradleBuild(data []byte) ([]Claim, error) {

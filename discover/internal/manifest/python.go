@@ -80,7 +80,7 @@ func setupCfg(data []byte) (claims []Claim, _ error) {
 	return claims, nil
 }
 
-var pythonRequires = regexp.MustCompile(`(?:\bpython_requires\s*=|["']python_requires["']\s*:)\s*\(?\s*(` + literal + `)\s*[,)}\n]`)
+var pythonRequires = regexp.MustCompile(`(?:python_requires\s*=|["']python_requires["']\s*:)\s*\(?\s*(` + literal + `)\s*[,)}\n]`)
 
 func setupPy(data []byte) ([]Claim, error) {
 	return floor("python").first(readCode(data, python), pythonRequires), nil
