@@ -18,21 +18,28 @@ import (
 
 // BenchmarkFigureDprint times this formatter beside native dprint, each on its
 // own copy of a folder's Markdown and on all cores: first as written, and then
-// as each has left it. .ci/bench-dprint installs dprint and sets:
+// as each has left it. It times the treewise command too, which unlike those
+// two syncs each file that it writes. .ci/bench-dprint installs dprint and sets:
 //
 //	TREEWISE_BENCH_MARKDOWN  the folder
 //	TREEWISE_BENCH_DPRINT    a command that runs dprint with the convention's settings
+//	TREEWISE_BENCH_COMMAND   the treewise command
 func BenchmarkFigureDprint(b *testing.B) {
 	folder, dprint := os.Getenv("TREEWISE_BENCH_MARKDOWN"), os.Getenv("TREEWISE_BENCH_DPRINT")
-	if folder == "" || dprint == "" {
+	command := os.Getenv("TREEWISE_BENCH_COMMAND")
+	if folder == "" || dprint == "" || command == "" {
 		b.Skip("run .ci/bench-dprint")
 	}
 	files := markdownIn(b, folder)
-	ours, theirs := b.TempDir(), b.TempDir()
+	ours, theirs, repo := b.TempDir(), b.TempDir(), b.TempDir()
+	docs := filepath.Join(repo, "discern", "map") // in scope by default
+	if err := os.MkdirAll(docs, 0o755); err != nil {
+		b.Fatal(err)
+	}
 	restore(b, theirs, files)
 	runDprint(b, dprint, theirs, "check") // compiles the plugins
 
-	var ourFmt, theirFmt, ourCheck, theirCheck time.Duration
+	var ourFmt, theirFmt, ourCheck, theirCheck, commandFmt, commandCheck time.Duration
 	for b.Loop() {
 		restore(b, ours, files)
 		restore(b, theirs, files)
@@ -40,7 +47,12 @@ func BenchmarkFigureDprint(b *testing.B) {
 		theirFmt += runDprint(b, dprint, theirs, "fmt")
 		ourCheck += formatFolder(b, ours)
 		theirCheck += runDprint(b, dprint, theirs, "check")
+		restore(b, docs, files)
+		commandFmt += runTreewise(b, command, "tidy", "md", "-C", repo)
+		commandCheck += runTreewise(b, command, "tidy", "md", "-C", repo, "--check")
 	}
+	b.ReportMetric(float64(theirFmt)/float64(commandFmt), "x-command-fmt")
+	b.ReportMetric(float64(theirCheck)/float64(commandCheck), "x-command-check")
 	b.ReportMetric(float64(theirFmt)/float64(ourFmt), "x-dprint-fmt")
 	b.ReportMetric(float64(theirCheck)/float64(ourCheck), "x-dprint-check")
 	b.ReportMetric(ourFmt.Seconds()*1000/float64(b.N), "ms-fmt")
@@ -133,6 +145,15 @@ func formatFile(path string) error {
 		return err
 	}
 	return os.WriteFile(path, out, 0o644)
+}
+
+func runTreewise(b *testing.B, command string, args ...string) time.Duration {
+	b.Helper()
+	start := time.Now()
+	if output, err := exec.CommandContext(b.Context(), command, args...).CombinedOutput(); err != nil {
+		b.Fatalf("treewise %q: %v\n%s", args, err, output)
+	}
+	return time.Since(start)
 }
 
 func runDprint(b *testing.B, dprint, folder, verb string) time.Duration {

@@ -45,7 +45,7 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`(https?://|www\.)\S*[*_~<\[\]\\\x60]`,   // or bare URLs, which swallow markup
 	`^[ >\d.)*+-]*[ >.)*+-]\t|^\t+[ >\d*+-]`, // tabs among the markers of containers
 	`^[ \t>\d.)*+-]*[.)*+-][ \t]*$`,          // items with nothing on their first line
-	`<meta|<![a-z]|</ `,                      // the starts of some HTML blocks
+	`</?meta|<![a-z]|</ `,                    // the starts of some HTML blocks
 	`</?\w+\t|>[ \t]*\t[ \t]*$`,              // a tab after the name of a tag, or after a lone tag
 	`\\\\\\$`,                                // a hard break after an escaped backslash
 	`^[ \t>\d.)*+-]*[.)*+-] +\[[ \tx\n>]*\]([^ \t\n]|[ \t]*$)`, // task boxes with no space and text after them
