@@ -68,7 +68,13 @@ func detectionTable(detections []discover.Detection) *term.Table {
 	type ask struct{ tool, version string }
 	var asks []ask
 	places := map[ask][]discover.Evidence{}
+	var winner discover.Detection
 	for _, d := range detections {
+		if d.Tool != winner.Tool {
+			winner = d
+		} else if d.Kind == discover.KindNone && (d.Dir == "." || strings.HasPrefix(winner.Dir, d.Dir+"/")) {
+			continue // a solution, say, whose projects state the version
+		}
 		a := ask{d.Tool, cmp.Or(string(d.Version), "latest")}
 		if d.Kind == discover.KindMinimum || d.Kind == discover.KindRange {
 			a.version = d.Constraint

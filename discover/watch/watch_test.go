@@ -89,6 +89,18 @@ func TestSavesByRenameAreSeenAgainAndAgain(t *testing.T) {
 	p.expect(`[node = "22"]`)
 }
 
+func TestUnrelatedFileYieldsNothing(t *testing.T) {
+	p := start(t, treetest.Files{".nvmrc": "20"})
+	p.expect(`[node = "20"]`)
+	p.save("notes.txt", "")
+	written := make(chan error, 1)
+	time.AfterFunc(1500*time.Millisecond, func() { written <- os.WriteFile(filepath.Join(p.dir, "Makefile"), nil, 0o666) })
+	p.expect(`[node = "20" make = "latest"]`)
+	if err := <-written; err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestNewFolderIsWatched(t *testing.T) {
 	p := start(t, nil)
 	p.expect(`[]`)
