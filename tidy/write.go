@@ -36,25 +36,24 @@ func Apply(ctx context.Context, w edit.Writer, plan *Result) (*Result, error) {
 	if !plan.OK || plan.Plan == nil || slices.ContainsFunc(plan.Plan.Steps, lost) {
 		return r.fail(FailureArguments, "only a plan from Scan or PlanInit can be applied", fs.ErrInvalid)
 	}
-	for done, step := range plan.Plan.Steps {
-		step.Diff, step.Outcome = "", OutcomeSkipped
-		if r.OK {
+	var changes []edit.Change
+	for _, step := range plan.Plan.Steps {
+		changes = append(changes, edit.Change{Path: step.Label, Before: step.before, After: step.after})
+	}
+	done, err := edit.ReplaceMany(ctx, w, changes)
+	for i, step := range plan.Plan.Steps {
+		switch step.Diff = ""; {
+		case i < done:
 			step.Outcome = OutcomeOK
-			if err := replace(ctx, w, step); err != nil {
-				step.Outcome = OutcomeFailed
-				r.failWrite(step, done, len(plan.Plan.Steps), err)
-			}
+		case i == done:
+			step.Outcome = OutcomeFailed
+			r.failWrite(step, done, len(changes), err)
+		default:
+			step.Outcome = OutcomeSkipped
 		}
 		r.Steps = append(r.Steps, step)
 	}
 	return &r, r.err
-}
-
-func replace(ctx context.Context, w edit.Writer, step Step) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return w.Replace(ctx, step.Label, step.before, step.after)
 }
 
 func (r *Result) failWrite(step Step, done, total int, err error) {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,7 +17,7 @@ import (
 // Disk is a folder on disk. No read or write leaves it, even if its links
 // change meanwhile. It holds no cache, so a new [View] sees it as it is then.
 //
-// It is a [RepoTree], an [Ignorer], a [PermReader] and an [edit.Writer].
+// It is a [RepoTree], an [Ignorer], a [PermReader] and an [edit.BatchWriter].
 type Disk struct {
 	root *os.Root
 	dir  string
@@ -71,11 +72,23 @@ func (d *Disk) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 
 // Replace implements [edit.Writer].
 func (d *Disk) Replace(ctx context.Context, path string, before, after []byte) error {
-	target, err := writeTarget(ctx, d, path)
-	if err != nil {
-		return err
+	_, err := d.ReplaceMany(ctx, []edit.Change{{Path: path, Before: before, After: after}})
+	return err
+}
+
+// ReplaceMany implements [edit.BatchWriter].
+func (d *Disk) ReplaceMany(ctx context.Context, changes []edit.Change) (done int, err error) {
+	v := NewView(ctx, d)
+	var resolved []edit.Change
+	var refused error
+	for _, c := range changes {
+		if c.Path, refused = writeTarget(v, c.Path); refused != nil {
+			break
+		}
+		resolved = append(resolved, c)
 	}
-	return edit.Replace(d.root, target, before, after)
+	done, err = edit.ReplaceIn(ctx, d.root, resolved...)
+	return done, cmp.Or(err, refused)
 }
 
 func (d *Disk) lstat(_ context.Context, path string) (fs.FileMode, error) {

@@ -86,7 +86,7 @@ func (m *Mem) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 
 // Replace implements [edit.Writer].
 func (m *Mem) Replace(ctx context.Context, path string, before, after []byte) error {
-	target, err := writeTarget(ctx, m, path)
+	target, err := writeTarget(NewView(ctx, m), path)
 	if err != nil {
 		return err
 	}

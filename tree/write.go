@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"strings"
@@ -9,8 +8,8 @@ import (
 
 // writeTarget returns the real path that a write to name replaces or creates.
 // A write goes through links, so that a link stays a link.
-func writeTarget(ctx context.Context, t RepoTree, name string) (string, error) {
-	n, err := NewView(ctx, t).resolve(name, true)
+func writeTarget(v *View, name string) (string, error) {
+	n, err := v.resolve(name, true)
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return "", pathError("write", name, err)

@@ -6,14 +6,16 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"sync"
 )
 
 // ErrChanged reports a file that is no longer as it was read.
@@ -32,28 +34,84 @@ type Writer interface {
 	Replace(ctx context.Context, path string, before, after []byte) error
 }
 
-// Replace is [Writer.Replace] for a file in root, for those who implement a
-// Writer. The name is slash-separated, and must not be a link.
-func Replace(root *os.Root, name string, before, after []byte) error {
-	info, err := expect(root, name, before)
-	switch {
-	case err != nil:
-		return writeError(name, err)
-	case info != nil && bytes.Equal(before, after):
-		return nil
-	case info == nil:
-		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-			return writeError(name, err)
+// Change is the arguments of one call of [Writer.Replace].
+type Change struct {
+	Path          string
+	Before, After []byte
+}
+
+// BatchWriter is a [Writer] that makes many changes faster than one by one.
+type BatchWriter interface {
+	Writer
+
+	// ReplaceMany does as the function [ReplaceMany].
+	ReplaceMany(ctx context.Context, changes []Change) (done int, err error)
+}
+
+// ReplaceMany makes the changes in order, and stops at the first that fails.
+// It returns how many were made. The files of the others are as they were.
+func ReplaceMany(ctx context.Context, w Writer, changes []Change) (done int, err error) {
+	if batch, ok := w.(BatchWriter); ok {
+		return batch.ReplaceMany(ctx, changes)
+	}
+	for i, c := range changes {
+		if err := ctx.Err(); err != nil {
+			return i, err
+		}
+		if err := w.Replace(ctx, c.Path, c.Before, c.After); err != nil {
+			return i, err
 		}
 	}
-	return writeError(name, swap(root, name, after, 0o666, func(temp *os.File) error {
-		// Writing and syncing took time, so look once more.
-		if _, err := expect(root, name, before); err != nil || info == nil {
-			return err
+	return len(changes), nil
+}
+
+// syncedTogether is how many files are written at once. A disk takes little
+// longer to sync them all than to sync one.
+const syncedTogether = 32
+
+// ReplaceIn is [ReplaceMany] for files in root, for those who implement a
+// Writer. Each path is slash-separated, and must not be a link.
+func ReplaceIn(ctx context.Context, root *os.Root, changes ...Change) (done int, err error) {
+	for batch := range slices.Chunk(changes, syncedTogether) {
+		drafts, errs := make([]*draft, len(batch)), make([]error, len(batch))
+		var wg sync.WaitGroup
+		for i, c := range batch {
+			wg.Go(func() { drafts[i], errs[i] = prepare(root, c) })
 		}
-		keepOwner(temp, info)
-		return temp.Chmod(info.Mode())
-	}))
+		wg.Wait()
+		for i, c := range batch {
+			err := cmp.Or(ctx.Err(), errs[i])
+			if err == nil {
+				_, err = expect(root, c.Path, c.Before) // again, since syncing took time
+			}
+			if err == nil {
+				err = drafts[i].publish()
+			}
+			if err != nil {
+				for _, d := range drafts[i:] {
+					d.discard()
+				}
+				return done, writeError(c.Path, err)
+			}
+			done++
+		}
+	}
+	return done, nil
+}
+
+// prepare returns the draft of a change, or nil if that changes nothing.
+func prepare(root *os.Root, c Change) (*draft, error) {
+	old, err := expect(root, c.Path, c.Before)
+	switch {
+	case err != nil || old != nil && bytes.Equal(c.Before, c.After):
+		return nil, err
+	case old == nil:
+		if err := root.MkdirAll(path.Dir(c.Path), 0o777); err != nil {
+			return nil, err
+		}
+		return newDraft(root, c.Path, c.After, 0o666, nil)
+	}
+	return newDraft(root, c.Path, c.After, old.Mode().Perm(), old)
 }
 
 // WriteFile creates or replaces the file name on this machine, whole or not at
@@ -75,7 +133,13 @@ func WriteFile(name string, data []byte, perm fs.FileMode) error {
 		return writeError(name, err)
 	}
 	defer root.Close()
-	return writeError(name, swap(root, filepath.Base(target), data, perm, nil))
+	d, err := newDraft(root, filepath.Base(target), data, perm, nil)
+	if err == nil {
+		if err = d.publish(); err != nil {
+			d.discard()
+		}
+	}
+	return writeError(name, err)
 }
 
 // expect checks that name has that content, and describes it if it exists.
@@ -105,35 +169,6 @@ func expect(root *os.Root, name string, content []byte) (fs.FileInfo, error) {
 		return nil, ErrChanged
 	}
 	return info, nil
-}
-
-// swap writes data to a new file beside name, lets ready see it, and renames it
-// to name. The new file is never more open than the one that it replaces.
-func swap(root *os.Root, name string, data []byte, perm fs.FileMode, ready func(*os.File) error) error {
-	if info, err := root.Lstat(name); err == nil && ready != nil {
-		perm &= info.Mode().Perm()
-	}
-	tempName := path.Join(path.Dir(name), ".treewise-"+rand.Text()+".tmp")
-	temp, err := root.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	if _, err = temp.Write(data); err == nil {
-		err = temp.Sync()
-	}
-	if err == nil && ready != nil {
-		err = ready(temp)
-	}
-	if closeErr := temp.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = root.Rename(tempName, name)
-	}
-	if err != nil {
-		_ = root.Remove(tempName) // the first error is the one to report
-	}
-	return err
 }
 
 // writeError names the file that the caller knows, not a temporary one.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,4 +95,37 @@ func ExampleWriter() {
 	// Output:
 	// <nil>
 	// true
+}
+
+func TestReplaceManyStopsAtTheFirstFailure(t *testing.T) {
+	const files = 70 // more than are synced together
+	for _, fault := range []edit.Change{{Path: "stale", Before: []byte("gone")}, {Path: "out", Before: []byte{}}} {
+		for _, at := range []int{0, 1, 32, 45, files} {
+			before, want := treetest.Files{"stale": "x", "out": "-> ../x"}, treetest.Files{"stale": "x", "out": "-> ../x"}
+			var changes []edit.Change
+			for i := range files {
+				name := fmt.Sprint("f", i)
+				changes = append(changes, edit.Change{Path: name, Before: []byte("old"), After: []byte("new")})
+				if before[name], want[name] = "old", "old"; i < at {
+					want[name] = "new"
+				}
+			}
+			changes = slices.Insert(changes, at, fault)
+			for _, w := range []interface {
+				tree.RepoTree
+				edit.Writer
+			}{treetest.Disk(t, before.Write(t)), before.Memory()} {
+				if done, err := edit.ReplaceMany(t.Context(), w, changes); done != at || err == nil {
+					t.Errorf("%T with %s at %d: %d were made, and the error is %v", w, fault.Path, at, done, err)
+				}
+				got, err := tree.Capture(t.Context(), w, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got.Files["out"] = "-> " + got.Links["out"]; !maps.Equal(got.Files, want) {
+					t.Errorf("%T with %s at %d leaves %v", w, fault.Path, at, got.Files)
+				}
+			}
+		}
+	}
 }
