@@ -65,6 +65,8 @@ var documents = []struct{ format, in, want string }{
 	{"yaml", "%YAML 1.2\n---\n# c\n--- # c\na: 1\n...\nb: 2\n", "{a@5:1}"},
 	{"yaml", "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  x: 3\n  <<: [*a, *b]\n", "{a@1:{x@1:1 y@1:1} b@2:{y@2:2 z@2:2} c@3:{x@4:3 y@1:1 z@2:2}}"},
 	{"yaml", "l: !foo x\ns: !!str 1\nr: !reset []\n'<<': k\n", "{l@1:'x' s@2:'1' r@3:[] <<@4:'k'}"},
+	{"yaml", "[1e3, 089, +.inf, 0xFFFFFFFFFFFFFFFFFF, '1e3', 1_000, 0b1, -0x1, 1.2.3]", "[1e3 089 +.inf 0xFFFFFFFFFFFFFFFFFF '1e3' '1_000' '0b1' '-0x1' '1.2.3']"},
+	{"yaml", "a: |-\n  1e3\n", "{a@1:'1e3'}"},
 	{"yaml", "a: 1\na: 2\n", "{a@1:1 a@2:2}"},
 	{"yaml", "# nothing\n", "null"},
 }

@@ -1,9 +1,11 @@
 package decode
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
 // yamlReader turns a syntax tree into nodes. It counts and measures them as if
@@ -80,14 +82,30 @@ func (r *yamlReader) node(source ast.Node, depth int) (*Node, error) {
 		if r.hiddenTabs {
 			n.Text = strings.ReplaceAll(n.Text, tabStandIn, "\t")
 		}
+		if source.Token.Type == token.StringType {
+			n.Kind = plainKind(n.Text)
+		}
 	case *ast.BoolNode:
 		n.Kind, n.Text = Bool, source.GetToken().Value
 	case *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode:
-		n.Kind, n.Text = Number, source.GetToken().Value
+		n.Text = source.GetToken().Value
+		n.Kind = plainKind(n.Text)
 	case *ast.MergeKeyNode:
 		n.Kind, n.Text = String, "<<"
 	}
 	return n, nil
+}
+
+// yamlNumber is the grammar of numbers in the core schema of YAML 1.2.
+var yamlNumber = regexp.MustCompile(`^([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0o[0-7]+|0x[[:xdigit:]]+|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+
+// plainKind says whether a scalar with no quotes is a Number or a String. The parser
+// follows YAML 1.1 in part: it takes 1_000 for a number, and 1e3 for a string.
+func plainKind(text string) Kind {
+	if strings.IndexAny(text, "0123456789+-.") == 0 && yamlNumber.MatchString(text) {
+		return Number
+	}
+	return String
 }
 
 func (r *yamlReader) define(source *ast.AnchorNode, depth int) (*Node, error) {
