@@ -16,7 +16,8 @@ const operator = "hanzo-operator"
 // WithCluster returns r with what the clusters add to it: an image takes the
 // branded name under which it runs, a deferred image that runs is built, and the
 // deploy is the workload that already runs the first build. It reads nothing and
-// does not change r. The zero Policy is the default one.
+// does not change r. Give it the Policy that r was scanned with; the zero one is the
+// default. A build that it adds is listed whatever [Options.Since] found.
 func WithCluster(r *Result, index ClusterIndex, policy Policy) *Result {
 	r = r.clone()
 	r.join(index, policy.withDefaults())
@@ -107,6 +108,11 @@ func (j *joiner) rename() {
 	for i := range j.Deferred {
 		j.Deferred[i].Name = j.Deferred[i].Build.Name
 	}
+	if !j.declares("builds") {
+		for i, name := range j.Unchanged {
+			j.Unchanged[i] = cmp.Or(renamed[name], name)
+		}
+	}
 }
 
 func (j *joiner) promote() {
@@ -123,7 +129,7 @@ func (j *joiner) deploy() {
 	d := &j.Derived
 	d.Config.Deploy, d.DeployImage = nil, ""
 	d.Provenance = slices.DeleteFunc(d.Provenance, func(p Provenance) bool { return blockOf(p.Field) == "deploy" })
-	d.Warnings = withoutCodes(d.Warnings, codeClusterTie)
+	d.Warnings = withoutCodes(d.Warnings, CodeClusterTie)
 	note := func(field, because string, source Source) {
 		d.Provenance = append(d.Provenance, Provenance{Field: field, Because: because, Source: source})
 	}
@@ -141,7 +147,7 @@ func (j *joiner) deploy() {
 			note("deploy.target", fmt.Sprintf("%s runs %s", w, b.Image), SourceCluster)
 			note("deploy.on", "the default branch deploys", SourcePolicy)
 			if targets = targets[1:]; len(targets) > 0 && j.compare(b.Image, w, targets[0]) == 0 && w.Cluster != targets[0].Cluster {
-				d.Warnings = append(d.Warnings, tree.Warning{Code: codeClusterTie, Message: fmt.Sprintf(
+				d.Warnings = append(d.Warnings, tree.Warning{Code: CodeClusterTie, Message: fmt.Sprintf(
 					"%s is the deploy target only because its cluster sorts before %s; declare deploy.target to choose", w, targets[0].Cluster)})
 			}
 		}

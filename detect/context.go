@@ -26,14 +26,14 @@ func (s *scanner) locate(c *candidate) {
 	missing := s.missing(c.context, c.inputs.Sources)
 	for _, source := range missing {
 		c.needs = append(c.needs, source.Path)
-		c.warnings.addf(codeNeeds, c.path, source.Line, "copies %s, which a clean checkout lacks: something must build it first", tree.Join(c.context, source.Path))
+		c.warnings.addf(CodeNeeds, c.path, source.Line, "copies %s, which a clean checkout lacks: something must build it first", tree.Join(c.context, source.Path))
 	}
 	if len(missing) > 0 {
 		c.explain("needs", "a clean checkout lacks what the Dockerfile copies", SourceTree, c.path, missing[0].Line)
 	}
 	if arch := c.arch(); arch != defaultArch {
 		c.explain("matrix", "the file's name says "+arch, SourceTree, c.path, 0)
-		c.warnings.addf(codeUnbuiltArch, c.path, 0, "the platform builds only %s today, and passes over this %s image", defaultArch, arch)
+		c.warnings.addf(CodeUnbuiltArch, c.path, 0, "the platform builds only %s today, and passes over this %s image", defaultArch, arch)
 	}
 }
 
@@ -47,7 +47,7 @@ func (s *scanner) contextFromEvidence(c *candidate) {
 	c.explain("context", because, SourceTree, first.Path, first.Line)
 	if i := slices.IndexFunc(c.claims, func(other evidence.Claim) bool { return other.Context != c.context }); i >= 0 {
 		other := c.claims[i]
-		c.warnings.addf(codeContextConflict, other.Path, other.Line, "builds %s in %s, but %s:%d builds it in %s, which is taken",
+		c.warnings.addf(CodeContextConflict, other.Path, other.Line, "builds %s in %s, but %s:%d builds it in %s, which is taken",
 			c.path, other.Context, first.Path, first.Line, c.context)
 	}
 }
@@ -106,7 +106,7 @@ func (s *scanner) missing(context string, sources []recipe.Source) []recipe.Sour
 // manifests are the files that make a folder a project. A pattern finds the words
 // with which one reaches above its folder.
 var manifests = map[string]*regexp.Regexp{
-	"go.mod":           regexp.MustCompile(`(?m)^[ \t]*\w.*=>\s*"?\.\.(/|\s|$)`),
+	"go.mod":           regexp.MustCompile(`(?m)^[ \t]*["\w].*=>\s*"?\.\.(/|\s|$)`),
 	"Cargo.toml":       tomlReaches,
 	"pyproject.toml":   tomlReaches,
 	"package.json":     regexp.MustCompile(`"(workspace:|(file|link):\.\./)`),
@@ -122,8 +122,17 @@ var (
 	ownWorkspace = regexp.MustCompile(`(?m)^\s*\[(tool\.uv\.)?workspace[\].]|"workspaces"\s*:`)
 )
 
-// ownManifest returns a manifest in dir, or "" if it has none or one reaches above it.
-func (s *scanner) ownManifest(dir string) (found string) {
+// companions gives, for a manifest, the files that belong to the same project, and so
+// reach as far as it does: a bundler's index.html cannot be built without its package.
+var companions = map[string][]string{
+	"package.json":   {"index.html"},
+	"Cargo.toml":     {"index.html"},
+	"pyproject.toml": {"requirements.txt", "setup.py"},
+}
+
+// ownManifest returns a manifest in dir that does not reach above it, or "".
+func (s *scanner) ownManifest(dir string) string {
+	var own, reaching []string
 	entries := s.list(dir)
 	_, isWorkspace := tree.Find(entries, "pnpm-workspace.yaml")
 	for _, e := range entries {
@@ -137,12 +146,16 @@ func (s *scanner) ownManifest(dir string) (found string) {
 		}
 		if reaches != nil && dir != "." && !isWorkspace {
 			if text := decode.Text(s.read(name)); reaches.MatchString(text) && !ownWorkspace.MatchString(text) {
-				return ""
+				reaching = append(reaching, companions[e.Name]...)
+				continue
 			}
 		}
-		if found == "" {
-			found = name
+		own = append(own, e.Name)
+	}
+	for _, name := range own {
+		if !slices.Contains(reaching, name) {
+			return tree.Join(dir, name)
 		}
 	}
-	return found
+	return ""
 }

@@ -65,7 +65,7 @@ func badConfig(name string, err error) error {
 
 // ParseConfig reads the content of a hanzo.yml, whose path is name. It ignores keys
 // that it does not know, since other tools read the same file. Every error is a
-// [ConfigError].
+// [*ConfigError].
 func ParseConfig(name string, data []byte) (*Declared, error) {
 	doc, err := onlyDocument(data)
 	if err != nil {
@@ -91,13 +91,37 @@ func ParseConfig(name string, data []byte) (*Declared, error) {
 // onlyDocument returns the one document of a file, or nil if it is empty.
 func onlyDocument(data []byte) (*decode.Node, error) {
 	docs, err := decode.YAMLDocuments(data)
-	if err != nil || len(docs) == 0 {
+	if err != nil {
 		return nil, err
 	}
+	second := secondStart(decode.Text(data))
 	if len(docs) > 1 {
-		return nil, &tree.ParseError{Line: docs[1].Line, Message: "a second YAML document is not allowed"}
+		second = docs[1].Line
+	}
+	if second > 0 {
+		return nil, &tree.ParseError{Line: second, Message: "a second YAML document is not allowed"}
+	}
+	if len(docs) == 0 {
+		return nil, nil
 	}
 	return docs[0], nil
+}
+
+// secondStart returns the line of a "---" that starts a second document, or 0.
+// The decoder passes over an empty document, but the platform counts it.
+func secondStart(text string) int {
+	begun := false
+	for i, line := range strings.Split(text, "\n") {
+		words := strings.Fields(line)
+		if len(words) == 0 || words[0][0] == '#' || line[0] == '%' {
+			continue
+		}
+		if begun && words[0] == "---" && line[0] == '-' {
+			return i + 1
+		}
+		begun = true
+	}
+	return 0
 }
 
 // configParser keeps the first fault, so that the rules read as a plain list.

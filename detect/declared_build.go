@@ -111,7 +111,7 @@ func parseArgs(s setting) map[string]string {
 			break
 		}
 		arg, value := s.child(f), f.Value.Scalar()
-		arg.require(isString(f.Value), "must be a string: put it in quotes")
+		arg.require(f.Value.Is(decode.String), "must be a string: put it in quotes")
 		arg.require(len(utf16.Encode([]rune(value))) <= maxArgLength, "must be at most 1024 characters long")
 		arg.require(!strings.ContainsAny(value, "\x00\r\n"), "must have no line break or NUL")
 		args[f.Key] = value
@@ -137,10 +137,4 @@ func isPublicName(name string) bool {
 		}
 	}
 	return strings.HasSuffix(name, "_PUBLISHABLE") || strings.HasSuffix(name, "_PUBLIC")
-}
-
-// isString reports whether YAML 1.2 takes n for a string. Unlike 1.1, it has no
-// binary numbers and no underscores in numbers.
-func isString(n *decode.Node) bool {
-	return n.Is(decode.String) || n.Is(decode.Number) && (strings.Contains(n.Text, "_") || strings.HasPrefix(n.Text, "0b"))
 }

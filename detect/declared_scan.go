@@ -91,22 +91,22 @@ func (s *scanner) checkDeclared(d *Declared) {
 		field, inputs := buildField(b.Name), s.inputsOf(b)
 		switch {
 		case len(inputs) == 0:
-			s.warnf(codeDeclaredMissing, d.Path, d.line(field+".dockerfile"), "there is no Dockerfile at %s", b.Dockerfile)
+			s.warnf(CodeDeclaredMissing, d.Path, d.line(field+".dockerfile"), "there is no Dockerfile at %s", b.Dockerfile)
 			return
 		case !s.isFolder(b.Context):
-			s.warnf(codeDeclaredMissing, d.Path, d.line(field+".context"), "there is no folder %s", b.Context)
+			s.warnf(CodeDeclaredMissing, d.Path, d.line(field+".context"), "there is no folder %s", b.Context)
 			return
 		}
 		sources := inputs[0].Sources
 		if _, written := d.Lines[field+".context"]; !written {
 			if better := s.proveContext(b.Dockerfile, sources).context; len(s.held(better, sources)) > len(s.held(b.Context, sources)) {
-				s.warnf(codeDeclaredContext, d.Path, d.line(field),
+				s.warnf(CodeDeclaredContext, d.Path, d.line(field),
 					"the context defaults to the root, but the sources of %s lie in %s; declare that as the context", b.Dockerfile, better)
 				return
 			}
 		}
 		for _, source := range s.missing(b.Context, sources) {
-			s.warnf(codeDeclaredMissing, b.Dockerfile, source.Line, "copies %s, which the declared context %s lacks", source.Path, b.Context)
+			s.warnf(CodeDeclaredMissing, b.Dockerfile, source.Line, "copies %s, which the declared context %s lacks", source.Path, b.Context)
 		}
 	})
 }

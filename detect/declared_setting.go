@@ -74,7 +74,7 @@ func (s setting) mapping() setting {
 }
 
 func (s setting) text() string {
-	s.expect(isString(s.node) && strings.TrimSpace(s.node.Text) != "", "a string that is not empty")
+	s.expect(s.node.Is(decode.String) && strings.TrimSpace(s.node.Text) != "", "a string that is not empty")
 	return s.node.Scalar()
 }
 

@@ -26,8 +26,9 @@ var ErrEmpty = errors.New("the tree is empty")
 
 // Scan returns what the repository t builds, deploys and publishes.
 //
-// A hanzo.yml that is wrong gives a [ConfigError]. Any other file that is malformed
-// costs only itself, and gives a warning. A read that fails is an error.
+// A hanzo.yml that is wrong gives a [*ConfigError]. Any other file that is malformed
+// costs only itself, and gives a warning. A read that fails is an error, and a tree
+// with nothing in it gives [ErrEmpty].
 func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
 	opts, err := opts.withDefaults()
 	if err != nil {

@@ -82,7 +82,7 @@ func (s *scanner) workflows() (names []string) {
 		}
 	}
 	if slices.Contains(names, ownPipeline) {
-		s.warnf(codeOwnPipeline, ownPipeline, 0, "the repository runs its own pipeline, so the platform stands back")
+		s.warnf(CodeOwnPipeline, ownPipeline, 0, "the repository runs its own pipeline, so the platform stands back")
 	}
 	return names
 }
@@ -158,7 +158,7 @@ func (c *candidate) checkStage() {
 	earlier := c.recipe.Stages[:len(c.recipe.Stages)-1]
 	for _, claim := range c.claims {
 		if claim.Ships && claim.Stage != "" && slices.ContainsFunc(earlier, func(s decode.Stage) bool { return s.Name == claim.Stage }) {
-			c.warnings.addf(codeStageTarget, claim.Path, claim.Line, "ships the stage %q of %s, but the platform builds its last stage", claim.Stage, c.path)
+			c.warnings.addf(CodeStageTarget, claim.Path, claim.Line, "ships the stage %q of %s, but the platform builds its last stage", claim.Stage, c.path)
 			return
 		}
 	}

@@ -16,10 +16,13 @@ import (
 // into them. Each of deploy, e2e and publish is the file's, whole, or else the
 // derived one. A derived deploy is dropped when its image is no longer built, or
 // when the file leaves deploying to another tool.
+//
+// The result lists every build, also those that [Options.Since] took out of r:
+// what has changed cannot be known of a declared build without the trees.
 func Merge(r *Result, declared *Declared) *Result {
 	r = r.clone()
 	r.Mode, r.Declared, r.Unchanged = ModeMerge, declared.clone(), []string{}
-	r.Warnings = withoutCodes(r.Warnings, codeDeclaredContext, codeDeclaredMissing)
+	r.Warnings = withoutCodes(r.Warnings, CodeDeclaredContext, CodeDeclaredMissing)
 	r.settle()
 	return r
 }

@@ -167,7 +167,7 @@ func (s *scanner) resolveClashes() {
 		winner := group[0]
 		for _, loser := range group[1:] {
 			if claim, ships := loser.shipment(false); ships {
-				winner.warnings.addf(codeNameClash, claim.Path, claim.Line,
+				winner.warnings.addf(CodeNameClash, claim.Path, claim.Line,
 					"ships %s, which is not built because %s has its name, %s; declare both in hanzo.yml", loser.path, winner.path, name)
 			}
 			loser.decide(refused, winner.path+" has its name, "+name)

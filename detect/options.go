@@ -12,8 +12,8 @@ import (
 
 // Options say whose repository a tree is, and what else is known.
 type Options struct {
-	// Org and Repo name the images. Without them the names are "local" and
-	// "app", with a warning.
+	// Org and Repo name the images: "acme" and "shop" for github.com/acme/shop.
+	// Without them the names are "local" and "app", with a warning.
 	Org, Repo string
 
 	DefaultBranch string // the branch that deploys; the default is "main"

@@ -85,6 +85,8 @@ const (
 )
 
 // Derived is what the tree and the cluster say, whatever a hanzo.yml declares.
+// Give its Config to [Irreducible]. Its other fields are what [WithCluster] and
+// [Merge] work from, so store a Result whole.
 type Derived struct {
 	Config      PlatformConfig `json:"config"`
 	DeployImage string         `json:"deployImage,omitempty"` // the image that Config.Deploy rolls out

@@ -146,6 +146,8 @@ func TestContext(t *testing.T) {
 		{"a comment does not reach", "COPY . /", files{"apps/shop/go.mod": "// replace a/b => ../b\n", "go.mod": ""}, "apps/shop", ""},
 		{"not a crate of a workspace", "COPY . /", files{"apps/shop/Cargo.toml": "a.workspace = true\n", "apps/Cargo.toml": "[workspace]\na.workspace = true\n"}, "apps", ""},
 		{"not a page of a workspace", "COPY . /", files{"apps/shop/index.html": "", "apps/shop/package.json": `{"a":"workspace:*"}`, "package.json": "{}"}, ".", ""},
+		{"another language's manifest still counts", "COPY . /", files{"apps/shop/Gemfile": "", "apps/shop/package.json": `{"a":"workspace:*"}`, "package.json": "{}"}, "apps/shop", ""},
+		{"a quoted module reaches up too", "COPY . /", files{"apps/shop/go.mod": "replace (\n\t\"a/b\" => ../b\n)\n", "go.mod": ""}, ".", ""},
 		{"evidence outranks the sources", "COPY a /", with(files{"a": ""}, pushes("context: apps, file: "+at)), "apps", "a"},
 		{"the platform is filled in", "ARG TARGETARCH\nCOPY bin/$TARGETARCH/x out/*.js *.jar /", nil, "apps/shop", "bin/amd64/x out/*.js"},
 		{"a stage that is not built needs nothing", "COPY a /\nFROM x AS b\nCOPY b /\nFROM y\nCOPY --from=b / /", nil, "apps/shop", "b"},
@@ -239,7 +241,7 @@ func TestPublish(t *testing.T) {
 		{"another registry", files{"Cargo.toml": crate + "publish = ['own']\n"}, ""},
 		{"inherited", files{"Cargo.toml": crate + "publish.workspace = true\n[workspace.package]\npublish = false\n"}, ""},
 		{"a service", files{"Dockerfile": plain, "Cargo.toml": crate}, "cargo dry"},
-		{"deferred services", with(files{"package.json": npm}, dockerfiles("a/Dockerfile b/Dockerfile c/Dockerfile d/Dockerfile e/Dockerfile")), "npm dry"},
+		{"no image is built", with(files{"package.json": npm}, dockerfiles("a/Dockerfile b/Dockerfile c/Dockerfile d/Dockerfile e/Dockerfile")), "npm"},
 		{"an action", files{"action.yaml": "", "package.json": npm}, "npm dry"},
 		{"publishConfig", files{"Dockerfile": plain, "package.json": `{"name": "a", "publishConfig": {}}`}, "npm"},
 		{"a workflow publishes it", runs("{run: pnpm publish --access public}"), "npm"},
@@ -263,6 +265,15 @@ func TestPublish(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPromotedImageMakesPublishingADryRun(t *testing.T) {
+	r := scan(t, with(files{"package.json": `{"name": "a"}`}, dockerfiles("a/Dockerfile b/Dockerfile c/Dockerfile d/Dockerfile e/Dockerfile")), museum)
+	r = detect.WithCluster(r, running("Deployment east/prod/a city/museum-a"), detect.Policy{})
+	if !r.Config.Publish.DryRun {
+		t.Error("a repository that builds an image publishes for real")
+	}
+	expect(t, "warnings", warned(r), detect.CodePublishDryRun+"@package.json:1")
 }
 
 func TestStack(t *testing.T) {

@@ -124,3 +124,12 @@ func TestSinceDropsTheDeployOfAnUnchangedImage(t *testing.T) {
 	expect(t, "changed", target(scan(t, with(monorepo, files{"all/x": ""}), opts)), "App c/prod/x")
 	expect(t, "unchanged", target(scan(t, with(monorepo, files{"far/a": "x"}), opts)), "")
 }
+
+func TestRenamedBuildStaysUnchanged(t *testing.T) {
+	f, index := dockerfiles("Dockerfile"), running("App east/prod/app hanzoai/hanzo-app")
+	opts := detect.Options{Org: "hanzo", Repo: "app", Since: f.Memory()}
+	later := detect.WithCluster(scan(t, f, opts), index, detect.Policy{})
+	expect(t, "unchanged", asJSON(t, later.Unchanged), `["hanzo-app"]`)
+	opts.Cluster = index
+	expect(t, "joined later", asJSON(t, later), asJSON(t, scan(t, f, opts)))
+}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func (r *workflowReader) publishes(registry Registry) {
 
 // commandRegistry returns where a command publishes the package in its folder, or "".
 func commandRegistry(args []string) Registry {
-	if !slices.Contains(args, "publish") && !slices.Contains(args, "upload") || slices.ContainsFunc(args, publishesNothingHere) {
+	if !slices.Contains(args, "publish") && !slices.Contains(args, "upload") || publishesNothingHere(args) {
 		return ""
 	}
 	for _, arg := range args {
@@ -43,10 +44,27 @@ func commandRegistry(args []string) Registry {
 	return ""
 }
 
-// publishesNothingHere reports a flag that makes a rehearsal, or names another package.
-func publishesNothingHere(arg string) bool {
-	flag, _, _ := strings.Cut(arg, "=")
-	return slices.Contains([]string{"--dry-run", "--workspace", "-w", "--filter", "--prefix", "--manifest-path", "--directory"}, flag)
+// publishesNothingHere reports a command that is a rehearsal, or names another package.
+func publishesNothingHere(args []string) bool {
+	for i, arg := range args {
+		flag, value, hasValue := strings.Cut(arg, "=")
+		if !hasValue && i+1 < len(args) {
+			value = args[i+1]
+		}
+		switch flag {
+		case "--dry-run", "-w", "--filter":
+			return true
+		case "--workspace": // to npm one member; to cargo all, with the root
+			if !slices.Contains(args, "cargo") {
+				return true
+			}
+		case "--prefix", "--directory", "--manifest-path":
+			if path.Clean(strings.TrimSuffix(value, "Cargo.toml")) != "." {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // actionRegistry returns where a step publishes the package at the root, or "".
