@@ -99,7 +99,11 @@ func (s *scanner) publish(d *Derived, packages []pkg, byWorkflow []evidence.Regi
 		d.Provenance = append(d.Provenance, Provenance{"publish." + string(one.registry), "it names a package that is not private", SourceTree, one.path, one.line})
 	}
 	d.Provenance = append(d.Provenance, Provenance{Field: "publish.packageDir", Because: "only the root's manifests count", Source: SourcePolicy})
-	p.DryRun = !d.PublishMeant && len(s.atRoot("action.yml", "action.yaml")) > 0 // for an image, see [Derived.complete]
+	// A deferred image counts: that no cluster was seen to run it does not make it a library.
+	mayBeImage := func(c *candidate) bool {
+		return c.verdict != impostor && c.whyDev() == "" && (c.isSearched() || c.ships())
+	}
+	p.DryRun = !d.PublishMeant && (slices.ContainsFunc(s.candidates, mayBeImage) || len(s.atRoot("action.yml", "action.yaml")) > 0)
 }
 
 // specFolders are where an e2e spec is looked for, in order.

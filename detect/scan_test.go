@@ -241,7 +241,7 @@ func TestPublish(t *testing.T) {
 		{"another registry", files{"Cargo.toml": crate + "publish = ['own']\n"}, ""},
 		{"inherited", files{"Cargo.toml": crate + "publish.workspace = true\n[workspace.package]\npublish = false\n"}, ""},
 		{"a service", files{"Dockerfile": plain, "Cargo.toml": crate}, "cargo dry"},
-		{"no image is built", with(files{"package.json": npm}, dockerfiles("a/Dockerfile b/Dockerfile c/Dockerfile d/Dockerfile e/Dockerfile")), "npm"},
+		{"deferred services", with(files{"package.json": npm}, dockerfiles("a/Dockerfile b/Dockerfile c/Dockerfile d/Dockerfile e/Dockerfile")), "npm dry"},
 		{"an action", files{"action.yaml": "", "package.json": npm}, "npm dry"},
 		{"publishConfig", files{"Dockerfile": plain, "package.json": `{"name": "a", "publishConfig": {}}`}, "npm"},
 		{"a workflow publishes it", runs("{run: pnpm publish --access public}"), "npm"},
