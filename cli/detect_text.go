@@ -25,7 +25,7 @@ func (a *app) printDetected(r *detect.Result, explain bool) {
 	if explain {
 		why := &term.Table{Indent: 2}
 		for _, p := range r.Provenance {
-			why.Row(term.Plain(p.Field), term.Plain(p.Because), term.Dim(provenancePlace(p)))
+			why.Row(term.Plain(p.Field), term.Plain(p.Because), term.Dim(cmp.Or(place(p.Path, p.Line), string(p.Source))))
 		}
 		a.printDetectSection("why", why)
 	}
@@ -81,13 +81,6 @@ func detectRegistries(p *detect.Publish) string {
 		return strings.Join(names, ", ") + " (dry run)"
 	}
 	return strings.Join(names, ", ")
-}
-
-func provenancePlace(p detect.Provenance) string {
-	if p.Line > 0 {
-		return fmt.Sprintf("%s:%d", p.Path, p.Line)
-	}
-	return cmp.Or(p.Path, string(p.Source))
 }
 
 func (a *app) printDetectSection(title string, table *term.Table) {
