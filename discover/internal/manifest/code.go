@@ -122,26 +122,41 @@ func isWordByte(c byte) bool {
 	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
-var literals = regexp.MustCompile(literal)
+var (
+	literals = regexp.MustCompile(literal)
+	// computed matches what follows a string from which a value is still to be made.
+	computed = regexp.MustCompile(`^(?:\$|["']?[ \t]*(?:[+%]|<>))`)
+)
 
 // first returns c with group 1 of the first match that starts a word outside a
-// string. Quotes are dropped, and several strings are joined by commas.
+// string, and is a whole value. Quotes are dropped.
 //
 // A pattern that starts with plain text, and not with \b, is found far faster.
 func (c Claim) first(in code, pattern *regexp.Regexp) []Claim {
 	const maxMatches = 100
 	for _, m := range pattern.FindAllStringSubmatchIndex(in.text, maxMatches) {
-		if in.bare[m[0]] != in.text[m[0]] || m[0] > 0 && isWordByte(in.text[m[0]-1]) {
+		if in.bare[m[0]] != in.text[m[0]] || m[0] > 0 && isWordByte(in.text[m[0]-1]) || computed.MatchString(in.text[m[3]:]) {
 			continue
 		}
-		c.Line, c.Text = lineAt(in.text, m[2]), in.text[m[2]:m[3]]
-		if all := literals.FindAllString(c.Text, -1); all != nil {
-			for i, s := range all {
-				all[i] = s[1 : len(s)-1]
-			}
-			c.Text = strings.Join(all, ", ")
-		}
+		c.Line, c.Text = lineAt(in.text, m[2]), unquoted(in.text[m[2]:m[3]])
 		return []Claim{c}
 	}
 	return nil
+}
+
+// unquoted returns what the strings in text say, or text if it has none.
+// Those of a list are joined by commas, and those side by side are one.
+func unquoted(text string) string {
+	all := literals.FindAllStringIndex(text, -1)
+	if all == nil {
+		return text
+	}
+	var b strings.Builder
+	for i, at := range all {
+		if i > 0 && strings.Contains(text[all[i-1][1]:at[0]], ",") {
+			b.WriteString(", ")
+		}
+		b.WriteString(text[at[0]+1 : at[1]-1])
+	}
+	return b.String()
 }

@@ -31,7 +31,7 @@ var (
 	mixElixir  = regexp.MustCompile(`elixir:\s+("[^"\n]*")`)
 	zigMinimum = regexp.MustCompile(`minimum_zig_version\s*=\s*("[^"\n]*")`)
 	swiftTools = regexp.MustCompile(`(?im)^[ \t]*//[ \t]*swift-tools-version[ \t]*:[ \t]*([^\s;]+)`)
-	cmakeFloor = regexp.MustCompile(`cmake_minimum_required\s*\(\s*version\s+"?([^\s")]+)`)
+	cmakeFloor = regexp.MustCompile(`cmake_minimum_required\s*\(\s*(?:fatal_error\s+)?version\s+"?([^\s")]+)`)
 )
 
 func mixExs(data []byte) ([]Claim, error) {

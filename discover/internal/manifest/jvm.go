@@ -61,24 +61,26 @@ func pom(data []byte) (claims []Claim, _ error) {
 	return claims, nil
 }
 
-// followed returns the property that the "${name}" in c leads to, or c.
+// followed returns c with each "${name}" filled in, at the line of the last
+// property that had a say. A name that the file does not set stays.
 func followed(c Claim, properties map[string]Claim) Claim {
 	const maxSteps = 10
 	for range maxSteps {
-		name, isReference := strings.CutPrefix(c.Text, "${")
-		next, ok := properties[strings.TrimSuffix(name, "}")]
-		if !isReference || !ok {
+		before, rest, _ := strings.Cut(c.Text, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		next, ok := properties[name]
+		if !closed || !ok {
 			break
 		}
-		c = next
+		c.Line, c.Text = next.Line, before+next.Text+after
 	}
 	return c
 }
 
 var (
 	languageVersion     = regexp.MustCompile(`JavaLanguageVersion\.of\(\s*["']?(\d+)["']?\s*\)`)
-	jvmToolchain        = regexp.MustCompile(`jvmToolchain[( ]\s*(\d+)\b`)
-	sourceCompatibility = regexp.MustCompile(`sourceCompatibility[ \t=(]+(?:[\w.]*targetCompatibility[ \t=]+)?` +
+	jvmToolchain        = regexp.MustCompile(`jvmToolchain[( ]\s*(?:jdkVersion\s*=\s*)?(\d+)\b`)
+	sourceCompatibility = regexp.MustCompile(`sourceCompatibility(?:[ \t]*[=(]\s*|[ \t]+)\(?(?:[\w.]*targetCompatibility[ \t=]+)?` +
 		`(?:[\w.]*JavaVersion\.(?:toVersion\()?)?["']?(VERSION_\d[\d_]*|\d[\d.]*)`)
 	// taskToolchain is launcherFor, compilerFor or javadocToolFor. Each gives one
 	// task a JDK of its own, which is not the project's.

@@ -36,9 +36,11 @@ func uvTOML(data []byte) ([]Claim, error) {
 
 func pyproject(data []byte) ([]Claim, error) {
 	doc, err := decode.TOML(data)
+	dependency := doc.Get("tool", "poetry", "dependencies", "python")
 	return slices.Concat(
 		floor("python").at(doc.Get("project", "requires-python")),
-		floor("python").at(doc.Get("tool", "poetry", "dependencies", "python")),
+		floor("python").at(dependency),
+		floor("python").at(dependency.Get("version")),
 		toolTable(doc, "uv", "required-version"),
 		toolTable(doc, "poetry", "requires-poetry"),
 	), err
@@ -57,6 +59,7 @@ func toolTable(doc *decode.Node, tool, key string) []Claim {
 }
 
 func setupCfg(data []byte) (claims []Claim, _ error) {
+	const maxLines = 100 // of one value
 	section := ""
 	for number, line := range lines(data, "#") {
 		key, value := line, ""
@@ -65,13 +68,13 @@ func setupCfg(data []byte) (claims []Claim, _ error) {
 		}
 		switch {
 		case line[0] == ';':
-		case len(claims) > 0 && claims[0].Text == "" && strings.ContainsAny(line[:1], "<>=!~"):
-			claims[0].Text = line // the value stands on a line of its own
+		case len(claims) > 0 && strings.ContainsAny(line[:1], "<>=!~,0123456789") && number <= claims[0].Line+maxLines:
+			claims[0].Text += line // the value goes on
 		case len(claims) > 0:
 			return claims, nil
 		case line[0] == '[':
-			section = line
-		case section == "[options]" && (key == "python_requires" || key == "python-requires"):
+			section, _, _ = strings.Cut(line[1:], "]")
+		case section == "options" && (key == "python_requires" || key == "python-requires"):
 			c := floor("python")
 			c.Line, c.Text = number, strings.Trim(value, " \t\"'")
 			claims = []Claim{c}
@@ -80,7 +83,8 @@ func setupCfg(data []byte) (claims []Claim, _ error) {
 	return claims, nil
 }
 
-var pythonRequires = regexp.MustCompile(`(?:python_requires\s*=|["']python_requires["']\s*:)\s*\(?\s*(` + literal + `)\s*[,)}\n]`)
+var pythonRequires = regexp.MustCompile(`(?:python_requires\s*=|["']python_requires["']\s*:)\s*\(?\s*` +
+	`[ru]?((?:` + literal + `\s*)*` + literal + `)\s*(?:[,)}\n]|$)`)
 
 func setupPy(data []byte) ([]Claim, error) {
 	return floor("python").first(readCode(data, python), pythonRequires), nil

@@ -9,7 +9,7 @@ const rubyStrings = `(` + literal + `(?:(?:\.freeze)?\s*,\s*` + literal + `)*)`
 
 var (
 	gemfileRuby  = regexp.MustCompile(`(?m)^[ \t]*ruby[ \t]*(?:\(\s*)?\[?` + rubyStrings)
-	requiredRuby = regexp.MustCompile(`required_ruby_version\s*=\s*(?:Gem::Requirement\.(?:new|create)\(\s*)?\[?\s*` + rubyStrings)
+	requiredRuby = regexp.MustCompile(`required_ruby_version\s*=\s*(?:Gem::Requirement\.(?:new|create)[( ]\s*)?\[?\s*` + rubyStrings)
 )
 
 func gemfile(data []byte) ([]Claim, error) {

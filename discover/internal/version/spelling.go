@@ -30,6 +30,15 @@ func isAlias(text string) bool {
 		slices.ContainsFunc([]string{"{{", "${", "#{", "://"}, func(s string) bool { return strings.Contains(text, s) })
 }
 
+// release is what may follow the name of an implementation: nothing, a number or
+// a moving build. With other words, as in "pypy-env", the name is an environment's.
+const release = `(?:$|\d|[-+].*(?:\d|-latest$)|(?:[-+].*)?-(?:dev|head)$)`
+
+var (
+	otherPython = regexp.MustCompile(`^(?:pypy|graalpy|graalpython)` + release)
+	otherRuby   = regexp.MustCompile(`^(?:jruby|truffleruby|mruby)` + release)
+)
+
 // isNamed reports whether text is a version of tool that starts with a letter.
 func isNamed(tool, text string) bool {
 	switch tool {
@@ -37,9 +46,9 @@ func isNamed(tool, text string) bool {
 		channel, _, _ := strings.Cut(text, "-")
 		return channel == "stable" || channel == "beta" || channel == "nightly"
 	case "python":
-		return hasPrefix(text, "pypy", "graalpy")
+		return otherPython.MatchString(text)
 	case "ruby":
-		return hasPrefix(text, "jruby", "truffleruby", "mruby")
+		return otherRuby.MatchString(text)
 	}
 	return false
 }
