@@ -54,8 +54,6 @@ func (c *cleaner) flagValue(flag, value string) string {
 			return c.hide(flag, value)
 		}
 	case isScheme(text):
-	case flag == "--mount":
-		return before + c.mount(text) + after
 	case isSecretName(flag) && words[0] != "no",
 		slices.ContainsFunc(words, isPluralSecretWord) && !isHarmlessLast(words) && strings.Trim(text, digits) != "",
 		strings.EqualFold(flag, "-EncodedCommand"), strings.EqualFold(flag, "-enc"):
@@ -68,20 +66,6 @@ func (c *cleaner) flagValue(flag, value string) string {
 		}
 	}
 	return c.word(value)
-}
-
-// mount cleans a container's "type=bind,src=/a,dst=/b", whose paths are no secret.
-// From the first other option on, all goes.
-func (c *cleaner) mount(s string) string {
-	plain := []string{"type", "src", "source", "dst", "destination", "target", "ro", "readonly", "consistency"}
-	fields := strings.Split(s, ",")
-	for i, field := range fields {
-		key, value, _ := strings.Cut(field, "=")
-		if !slices.Contains(plain, key) || c.word(value) != value {
-			return strings.Join(append(fields[:i:i], c.word(strings.Join(fields[i:], ","))), ",")
-		}
-	}
-	return s
 }
 
 // scheme cleans "Bearer X".
