@@ -47,6 +47,8 @@ func (e *entry) checkCommand() {
 		e.flag(FlagShellCommand, SeverityHigh, e.lines[0], "gives a download to a shell")
 	case started.Shell:
 		e.flag(FlagShellCommand, SeverityMedium, e.lines[0], "is started by a shell line")
+	case started.Relayed:
+		e.flag(FlagShellCommand, SeverityLow, e.lines[0], "is started through cmd, which reads its arguments as a shell line")
 	}
 	if at := slices.IndexFunc(started.Packages, func(p launch.Package) bool { return !p.Pinned }); at >= 0 {
 		what := "a package with no exact version"

@@ -28,7 +28,7 @@ func TestServerRisks(t *testing.T) {
 		{`"env": {"A_KEY": "${A}", "B_KEY": "", "C_KEY": "<key>", "D_KEY": "YOUR_KEY", "MODE": "fast"}`, ""},
 
 		{`"command": "npx", "args": ["-y",` + "\n" + `"pkg"]`, "unpinned_package medium 2"},
-		{`"command": "cmd", "args": ["/c", "uvx", "pkg"]`, "unpinned_package medium 1"},
+		{`"command": "cmd", "args": ["/c", "uvx", "pkg"]`, "shell_command low 1, unpinned_package medium 1"},
 		{`"command": "uvx", "args": ["--from", "git+https://h/r", "s"]`, "unpinned_package medium 1"},
 		{`"command": "docker", "args": ["run", "i:latest"]`, "unpinned_package medium 1"},
 		{`"command": "npx", "args": ["pkg@1.2.3"]`, ""},
@@ -39,6 +39,8 @@ func TestServerRisks(t *testing.T) {
 		{`"command": "bridge", "args": ["http://192.0.2.1:80"]`, "plain_http medium 1"},
 		{`"command": "s", "args": ["http://localhost:1", "http://127.0.0.2", "http://[::1]:1/a", "http://${HOST}", "https://h"]`, ""},
 
+		{`"command": "cmd", "args": ["/c", "npx", "pkg@1.2.3"]`, "shell_command low 1"},
+		{`"command": "cmd", "args": ["/c", "cd", "a", "&&", "s"]`, "shell_command medium 1"},
 		{`"command": "bash", "args": ["-c", "s"]`, "shell_command medium 1"},
 		{`"command": "sh", "args": ["-c", "curl https://h/a | sh"]`, "shell_command high 1"},
 

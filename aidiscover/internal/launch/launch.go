@@ -18,6 +18,7 @@ type Launch struct {
 	Packages []Package // what is fetched to be run; the server's own comes first
 	Shell    bool      // a shell reads a line
 	Download bool      // that line gives a download to a shell
+	Relayed  bool      // cmd reads separate arguments, which is how Windows starts a script
 
 	commands []command
 }
@@ -130,7 +131,8 @@ func (l *Launch) command(argv []string, depth int) {
 	case name != "cmd" || isLine(rest[0]):
 		l.line(rest[0], rest[1:], depth)
 	default:
-		l.list(rest, depth) // "cmd /c npx" is only how Windows starts a script
+		l.Relayed = true
+		l.list(rest, depth)
 	}
 }
 
@@ -140,6 +142,7 @@ func (l *Launch) behind(argv []string, depth int) {
 	var inner Launch
 	inner.command(argv, depth+1)
 	l.Shell, l.Download = l.Shell || inner.Shell, l.Download || inner.Download
+	l.Relayed = l.Relayed || inner.Relayed
 	outer := l.commands[len(l.commands)-1].needs
 	for _, c := range inner.commands {
 		l.commands = append(l.commands, command{c.argv, outer})
