@@ -26,6 +26,7 @@ type App struct {
 // Location is a file or a folder of an [App].
 type Location struct {
 	// Path is slash-separated, and "*" in it stands for any part of one name.
+	// It may name a file or a folder, and does not end in a slash.
 	//
 	// In a project it is relative to the root. On a machine it starts with "/",
 	// with "~", with "{config}" for [tree.Host.ConfigDir], or with a variable, as

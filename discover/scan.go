@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"path"
 	"slices"
@@ -25,7 +26,8 @@ const AnyDepth = -1
 // Options tune a scan. The zero value reads the root with the built-in rules,
 // and with those that jarvy.toml names.
 type Options struct {
-	// Depth is how many levels below the root to look for further projects.
+	// Depth is how many levels below the root to look for further projects:
+	// 0 is the root alone, and [AnyDepth] sets no limit.
 	// Vendored code, tests, fixtures, examples and hidden folders are left out.
 	Depth int
 
@@ -56,6 +58,9 @@ func Scan(ctx context.Context, t tree.RepoTree, opts Options) (*Result, error) {
 	start := time.Now()
 	s := &scan{view: tree.NewView(ctx, t)}
 	r := &Result{ProjectDir: ".", File: path.Clean(cmp.Or(opts.File, "jarvy.toml")), Added: []string{}, logger: opts.Logger}
+	if !fs.ValidPath(r.File) {
+		return nil, fmt.Errorf("discover: File %q is not a path inside the tree: %w", opts.File, fs.ErrInvalid)
+	}
 	entries, err := s.view.List(".")
 	if err != nil {
 		return nil, fmt.Errorf("discover: %w", err)

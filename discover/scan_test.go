@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -293,5 +294,14 @@ func TestScanEndsWithItsContext(t *testing.T) {
 	cancel()
 	if _, err := discover.Scan(ctx, service().Memory(), discover.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFileOutsideTheTreeNamesTheOption(t *testing.T) {
+	for _, name := range []string{"../jarvy.toml", "/jarvy.toml"} {
+		_, err := discover.Scan(t.Context(), files{}.Memory(), discover.Options{File: name})
+		if !errors.Is(err, fs.ErrInvalid) || !strings.Contains(err.Error(), "File") {
+			t.Errorf("File %q: got %v, want an fs.ErrInvalid that names the option", name, err)
+		}
 	}
 }
