@@ -56,6 +56,8 @@ var documents = []struct{ format, in, want string }{
 	{"json", `{"a": 1, "A": 2, "a": 3}`, "{a@1:1 A@1:2 a@1:3}"},
 	{"json", " // nothing\n", "null"},
 	{"json", "7", "7"},
+	{"yaml", "a: x\ty \tz\t# c\nb:\n- p\tq\n  r\nc: [s\tt, 1\t2]\n", "{a@1:'x\ty \tz' b@2:['p\tq r'] c@5:['s\tt' '1\t2']}"},
+	{"yaml", "a: x\n  \n\n  \n  y\n  z\n", "{a@1:'x\n\n\ny z'}"},
 	{"yaml", "a: \"x\ty z w\"\nb:\t\"\t\"\nc: |\n  say \"x\ty\"\n", "{a@1:'x\ty z w' b@2:'\t' c@3:'say \"x\ty\"\n'}"},
 	{"toml", "# c\nv = 1.20\n[a.\"b c\"]\nd.e = 'é'\nt = 07:30\n", "{v@2:1.20 a@3:{b c@3:{d@4:{e@4:'é'} t@5:'07:30'}}}"},
 	{"toml", "[[r]]\nn = 1\n[[r.d]]\nf = true\n[[r]]\nl = [\n {x = 1},\n []]\n", "{r@1:[{n@2:1 d@3:[{f@4:true}]} {l@6:[{x@7:1} []]}]}"},

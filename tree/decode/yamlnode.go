@@ -68,9 +68,8 @@ func (r *yamlReader) node(source ast.Node, depth int) (*Node, error) {
 	case *ast.MappingKeyNode:
 		return r.node(source.Value, depth)
 	case *ast.LiteralNode:
-		text, err := r.node(source.Value, depth)
-		n.Kind, n.Text = String, text.Scalar()
-		return n, err
+		n.Kind, n.Text = String, r.withTabs(source.Value.Value)
+		return n, r.count(n.Line, 1+len(n.Text)/16, depth)
 	case *ast.MappingNode:
 		return n, r.mapping(n, source.Values, depth+1)
 	case *ast.MappingValueNode:
@@ -78,17 +77,14 @@ func (r *yamlReader) node(source ast.Node, depth int) (*Node, error) {
 	case *ast.SequenceNode:
 		return n, r.sequence(n, source.Values, depth+1)
 	case *ast.StringNode:
-		n.Kind, n.Text = String, source.Value
-		if r.hiddenTabs {
-			n.Text = strings.ReplaceAll(n.Text, tabStandIn, "\t")
-		}
+		n.Kind, n.Text = String, r.withTabs(scalarText(source.Token))
 		if source.Token.Type == token.StringType {
 			n.Kind = plainKind(n.Text)
 		}
 	case *ast.BoolNode:
 		n.Kind, n.Text = Bool, source.GetToken().Value
 	case *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode:
-		n.Text = source.GetToken().Value
+		n.Text = scalarText(source.GetToken())
 		n.Kind = plainKind(n.Text)
 	case *ast.MergeKeyNode:
 		n.Kind, n.Text = String, "<<"
@@ -107,6 +103,41 @@ func plainKind(text string) Kind {
 	}
 	return String
 }
+
+func (r *yamlReader) withTabs(text string) string {
+	if r.hiddenTabs {
+		return strings.ReplaceAll(text, tabStandIn, "\t")
+	}
+	return text
+}
+
+// scalarText returns the value of a scalar that is not a block. The lexer drops
+// the tabs in a plain one and miscounts its blank lines, so that is
+// folded again from its source.
+func scalarText(t *token.Token) string {
+	written := strings.Trim(t.Origin, " \t\n")
+	if t.Indicator == token.QuotedScalarIndicator || !strings.ContainsAny(written, "\t\n") {
+		return t.Value
+	}
+	var folded strings.Builder
+	gap := ""
+	for line := range strings.Lines(written) {
+		if line = strings.Trim(line, " \t\n"); line == "" {
+			folded.WriteByte('\n')
+			gap = ""
+			continue
+		}
+		folded.WriteString(gap + line)
+		gap = " "
+	}
+	// The source of a token may hold more than its value.
+	if withoutSpace.Replace(written) != withoutSpace.Replace(t.Value) {
+		return t.Value
+	}
+	return folded.String()
+}
+
+var withoutSpace = strings.NewReplacer(" ", "", "\t", "", "\n", "")
 
 func (r *yamlReader) define(source *ast.AnchorNode, depth int) (*Node, error) {
 	nodes, deepest := r.nodes, r.deepest
