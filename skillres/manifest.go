@@ -10,8 +10,9 @@ import (
 	"github.com/treewise/treewise/tree"
 )
 
-// Bounds of one manifest with all that it inherits. A file that is inherited by
-// two routes is followed twice, so the work can double at each level.
+// Bounds of all that a manifest inherits, and again of its own entries. A file
+// that is inherited by two routes is followed twice, so the work can double at
+// each level.
 const (
 	maxInheritDepth  = 32
 	maxManifestItems = 10_000
@@ -64,6 +65,10 @@ func (x *expansion) follow(file node, filters []filterAt) {
 	defer func() { x.trail = x.trail[:len(x.trail)-1] }()
 	filters = append(slices.Clip(filters), filterAt{m.Filter, file.path})
 	for i, item := range slices.Concat(m.Inherits, m.Entries) {
+		if len(x.trail) == 1 && i == len(m.Inherits) {
+			// What the top file inherits does not use up the room for its own entries.
+			x.items, x.work, x.stopped = 0, 0, false
+		}
 		if x.items++; x.items > maxManifestItems {
 			x.stop(file, item, fmt.Sprintf("more than %d entries, with those that are inherited", maxManifestItems))
 		}

@@ -129,14 +129,14 @@ func TestManifests(t *testing.T) {
 func TestInheritanceIsBounded(t *testing.T) {
 	for name, tt := range map[string]struct{ levels, routes int }{"a long chain": {40, 1}, "a chain of diamonds": {30, 2}} {
 		t.Run(name, func(t *testing.T) {
-			files := layout(`.agents/skills.json={"inherits": ["0.json"]}`, ".agents/skills/a", fmt.Sprintf("%d.json", tt.levels))
+			files := layout(`.agents/skills.json={"inherits": ["0.json"], "entries": ["lib"]}`, "lib/a", fmt.Sprintf("%d.json", tt.levels))
 			for i := range tt.levels {
 				files[fmt.Sprintf("%d.json", i)] = `{"inherits": [` + strings.Repeat(fmt.Sprintf(`"%d.json",`, i+1), tt.routes) + "]}"
 			}
 			spy := treetest.Count(files.Memory())
 			r := must(skillres.Scan(t.Context(), spy, skillres.Options{}))(t)
 			if len(r.Skills) != 1 || len(r.Warnings) != 1 || r.Warnings[0].Code != tree.CodeTooLarge {
-				t.Errorf("got %q, want one skill and one warning of a limit", outline(r))
+				t.Errorf("got %q, want the file's own skill and one warning of a limit", outline(r))
 			}
 			if reads := len(spy.Reads()); reads > tt.levels+10 {
 				t.Errorf("%d reads for %d manifests", reads, tt.levels)
