@@ -56,6 +56,14 @@ func TestExplain(t *testing.T) {
 	}
 }
 
+func TestExplainNamesAMissingPluginFile(t *testing.T) {
+	files := layout(".agents/plugins/kit/skills/pdf", ".agents/plugins/kit/.claude-plugin/plugin.json={}")
+	e := must(skillres.ForTree(files.Memory(), skillres.Options{}).Explain(t.Context(), "pdf"))(t)
+	if len(e.Candidates) != 1 || !strings.Contains(e.Candidates[0].Reason, "needs a plugin.json") {
+		t.Errorf("got %s, want one candidate that needs a plugin.json", toJSON(t, e.Candidates))
+	}
+}
+
 func TestExplainOffersSimilarNames(t *testing.T) {
 	files := layout(".agents/skills/deploy", ".agents/skills/deplo-web", ".agents/skills/review")
 	e := must(skillres.ForTree(files.Memory(), skillres.Options{}).Explain(t.Context(), "deplo"))(t)

@@ -1,6 +1,8 @@
 package skillres
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -84,10 +86,17 @@ func (e *explainer) addFromRepository(w workspace) {
 
 // whyUnsearched says why the skills of a folder of the repository do not load.
 func (e *explainer) whyUnsearched(dir string) string {
+	plugin := path.Dir(dir)
 	for _, place := range e.profile.Skills {
 		for _, name := range place.Paths {
-			if place.Form == FormSkills && place.Base.inWorkspace() && strings.HasSuffix("/"+dir, "/"+name) {
+			switch {
+			case !place.Base.inWorkspace():
+			case place.Form == FormSkills && strings.HasSuffix("/"+dir, "/"+name):
 				return "it loads only when work starts in the folder that holds this " + name
+			case place.Form == FormPlugins && path.Base(dir) == "skills" && strings.HasSuffix("/"+path.Dir(plugin), "/"+name):
+				if _, err := e.files.view.Lstat(tree.Join(plugin, pluginFile)); errors.Is(err, fs.ErrNotExist) {
+					return path.Base(plugin) + "/ is no plugin: it needs a " + pluginFile + " at its top, and {} is enough"
+				}
 			}
 		}
 	}
