@@ -121,6 +121,9 @@ type FilePlace struct {
 }
 
 func (p *Profile) validate() error {
+	if len(p.Skills)+len(p.Rules)+len(p.Hooks) == 0 {
+		return fmt.Errorf("profile %q has no place to look in: start from NewProfile or LookupProfile", p.Name)
+	}
 	for _, place := range p.Skills {
 		if place.Base == BasePlugins || place.Form != FormSkills && !place.Form.isManifest() && !place.Form.hasPlugins() {
 			return fmt.Errorf("profile %q: skills cannot have the base %q with the form %q", p.Name, place.Base, place.Form)

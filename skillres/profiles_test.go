@@ -160,6 +160,7 @@ func TestWrongOptionsAreRefused(t *testing.T) {
 	}
 	for name, opts := range map[string]skillres.Options{
 		"an unknown trust":       {Trust: "some"},
+		"a name for a profile":   {Profile: skillres.Profile{Name: "claude"}},
 		"a missing folder":       {Dir: "gone"},
 		"a file for a folder":    {Dir: "AGENTS.md"},
 		"a folder outside":       {Dir: ".."},
