@@ -42,7 +42,8 @@ type RuleText struct {
 	Body string `json:"body"` // all that follows any frontmatter
 }
 
-// ReadRule returns the content of a rule, as far as its Limit.
+// ReadRule returns the content of a rule, as far as its Limit. Antigravity
+// reads 24,000 bytes of a file in a rules folder; set Limit to do the same.
 func (r *Resolver) ReadRule(ctx context.Context, rule Rule) (RuleText, error) {
 	data, err := readReal(r.files(ctx).view, rule.Path)
 	if err != nil {

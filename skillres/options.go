@@ -31,7 +31,8 @@ type Options struct {
 
 	// Builtin is a folder of skills that ship inside the program. They have the
 	// tier [TierBuiltin], follow those of the data folder, and have paths that
-	// start with [BuiltinPrefix].
+	// start with [BuiltinPrefix]. Each is FOLDER/SKILL.md at its top, so
+	// pass an embedded "skills" folder through [fs.Sub].
 	Builtin fs.FS
 
 	// Trust says how far the workspaces are trusted.

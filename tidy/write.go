@@ -20,7 +20,8 @@ import (
 // It writes the files in order, and stops at the first that fails, so every
 // file is whole, old or new. A file that has changed since the plan read it
 // fails with [edit.ErrChanged]. Given a plan that failed, Apply writes nothing
-// and returns that failure.
+// and returns that failure. It refuses a plan that was decoded from JSON, which
+// lacks the files' content.
 func Apply(ctx context.Context, w edit.Writer, plan *Result) (*Result, error) {
 	if plan == nil {
 		plan = newPlan()

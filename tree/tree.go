@@ -27,7 +27,8 @@ import (
 // implementation.
 type RepoTree interface {
 	// List returns all the entries of a folder, in any order, or an error.
-	// The caller does not change the slice.
+	// A missing folder is an error, never an empty list. The caller does not
+	// change the slice.
 	List(ctx context.Context, dir string) ([]Entry, error)
 
 	// Open returns the content of a regular file, or the target of a link.
