@@ -46,10 +46,7 @@ func aiPlace(path string, line int, home string) string {
 	if inHome, ok := strings.CutPrefix(path, home+"/"); ok && home != "" {
 		path = "~/" + inHome
 	}
-	if line == 0 {
-		return path
-	}
-	return fmt.Sprintf("%s:%d", path, line)
+	return place(path, line)
 }
 
 // aiDetail returns the DETAIL cell of a row.

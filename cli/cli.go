@@ -10,6 +10,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/treewise/treewise/cli/internal/term"
+	"github.com/treewise/treewise/cli/report"
 	"github.com/treewise/treewise/tree"
 )
 
@@ -93,3 +94,6 @@ func (a *app) warn(warnings []tree.Warning) {
 		a.note("%s %s", term.Yellow("warning:"), w.String())
 	}
 }
+
+// place returns "path:line", or the path alone if there is no line.
+func place(path string, line int) string { return report.Evidence{Path: path, Line: line}.String() }

@@ -45,7 +45,7 @@ func (a *app) printCrossings(s fleet.Summary) {
 		}
 	}
 	for _, e := range s.Edges {
-		edges.Row(term.Plain(e.Repo), term.Dim(fmt.Sprintf("%s:%d", e.Path, e.Line)), term.Plain("uses "+e.Base), term.Plain("of "+e.BaseRepo))
+		edges.Row(term.Plain(e.Repo), term.Dim(place(e.Path, e.Line)), term.Plain("uses "+e.Base), term.Plain("of "+e.BaseRepo))
 	}
 	a.printFleetSection("Images that several repositories push", &duplicates)
 	a.printFleetSection("Images that come from another repository", &edges)
@@ -80,7 +80,7 @@ func (a *app) printAuditReport(r fleet.Report) {
 	fleetConfigRows(&table, "declared", r.Declared)
 	a.stdout.Table(&table)
 	for _, d := range r.Irreducible {
-		a.stdout.Linef("  %s %s", term.Yellow(fmt.Sprintf("%s:%d:", d.Path, d.Line)), d.String())
+		a.stdout.Linef("  %s %s", term.Yellow(place(d.Path, d.Line)+":"), d.String())
 	}
 	if len(r.Gains) > 0 {
 		a.stdout.Linef("  merge mode would add to what it gets today, and no file can decline: %s", term.Yellow(strings.Join(r.Gains, ", ")))

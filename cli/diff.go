@@ -75,7 +75,7 @@ func (a *app) printDelta(d *report.Delta) {
 		case report.ActionRemoved:
 			mark = term.Red("-")
 		}
-		if at := (report.Evidence{Path: c.Path, Line: c.Line}).String(); at != "" && at != c.Name {
+		if at := place(c.Path, c.Line); at != "" && at != c.Name {
 			a.stdout.Linef("%s %s %s  %s", mark, c.Kind.Noun(), term.Bold(c.Name), term.Dim(at))
 		} else {
 			a.stdout.Linef("%s %s %s", mark, c.Kind.Noun(), term.Bold(c.Name))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/treewise/treewise/cli/internal/term"
-	"github.com/treewise/treewise/cli/report"
 )
 
 // How much of a list fits the one screen.
@@ -91,8 +90,6 @@ func shellWord(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
-
-func place(path string, line int) string { return report.Evidence{Path: path, Line: line}.String() }
 
 // places names the first of n places, and counts the rest.
 func places(path string, line, n int) string {
