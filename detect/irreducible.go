@@ -24,17 +24,17 @@ type Change string
 
 // The changes.
 const (
-	Added   Change = "added"   // a build or block that is declared and not derived
-	Removed Change = "removed" // a build that is derived and not declared
-	Changed Change = "changed" // a field that has two values
+	ChangeAdded   Change = "added"   // a build or block that is declared and not derived
+	ChangeRemoved Change = "removed" // a build that is derived and not declared
+	ChangeChanged Change = "changed" // a field that has two values
 )
 
 // String returns the difference in words, without its place.
 func (d Difference) String() string {
 	switch d.Change {
-	case Added:
+	case ChangeAdded:
 		return d.Field + " is declared, and not derived"
-	case Removed:
+	case ChangeRemoved:
 		return d.Field + " is derived, and not declared"
 	}
 	return fmt.Sprintf("%s is declared as %s, and derived as %s", d.Field, cmp.Or(d.Declared, "empty"), cmp.Or(d.Derived, "empty"))
@@ -56,7 +56,7 @@ func Irreducible(derived PlatformConfig, declared *Declared) []Difference {
 		case has && derived.has(block):
 			d.fields(block, derived.fields(block), declared.Config.fields(block))
 		case has, block == "deploy" && declared.ExternalDeploy:
-			d.add(Added, block, "", "")
+			d.add(ChangeAdded, block, "", "")
 		}
 	}
 	return d.found
@@ -82,12 +82,12 @@ func (d *differ) builds(derived []Build) {
 			matched[name] = true
 			d.fields(buildField(b.Name), twin.fields(), b.fields())
 		} else {
-			d.add(Added, buildField(b.Name), "", b.Image)
+			d.add(ChangeAdded, buildField(b.Name), "", b.Image)
 		}
 	}
 	for _, b := range derived {
 		if !matched[b.Name] {
-			d.add(Removed, buildField(b.Name), b.Image, "")
+			d.add(ChangeRemoved, buildField(b.Name), b.Image, "")
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (d *differ) builds(derived []Build) {
 func (d *differ) fields(parent string, derived, declared []field) {
 	for i, f := range declared {
 		if f.text != derived[i].text {
-			d.add(Changed, strings.TrimSuffix(parent+"."+f.name, "."), derived[i].text, f.text)
+			d.add(ChangeChanged, strings.TrimSuffix(parent+"."+f.name, "."), derived[i].text, f.text)
 		}
 	}
 }
