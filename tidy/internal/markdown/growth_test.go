@@ -86,14 +86,16 @@ func TestHostileShapesSettle(t *testing.T) {
 // Each round formats the small text ten times and the large one once, so that
 // both sides collect as much garbage, and each side counts its best round.
 func BenchmarkFigureGrowth(b *testing.B) {
-	const size, factor = 100_000, 10
+	const size, factor, rounds = 100_000, 10, 5
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
 			small, large := []byte(s.text(size)), []byte(s.text(factor*size))
 			bestSmall, bestLarge := time.Hour, time.Hour
 			for b.Loop() {
-				bestSmall = min(bestSmall, timeFormat(b, small, factor)/factor)
-				bestLarge = min(bestLarge, timeFormat(b, large, 1))
+				for range rounds {
+					bestSmall = min(bestSmall, timeFormat(b, small, factor)/factor)
+					bestLarge = min(bestLarge, timeFormat(b, large, 1))
+				}
 			}
 			b.ReportMetric(float64(bestLarge)/float64(bestSmall), "x-time")
 			b.ReportMetric(float64(len(large))/1e6/bestLarge.Seconds(), "MB/s")

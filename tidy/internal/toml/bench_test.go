@@ -33,9 +33,11 @@ func BenchmarkFigureGrowth(b *testing.B) {
 			small, large := generate(5_000), generate(50_000)
 			var smallTimes, largeTimes []time.Duration
 			for b.Loop() {
-				// Ten small files in a row meet the collector as often as one large.
-				smallTimes = append(smallTimes, timeFormat(b, small, 10)/10)
-				largeTimes = append(largeTimes, timeFormat(b, large, 1))
+				for range 15 {
+					// Ten small files in a row meet the collector as often as one large.
+					smallTimes = append(smallTimes, timeFormat(b, small, 10)/10)
+					largeTimes = append(largeTimes, timeFormat(b, large, 1))
+				}
 			}
 			b.ReportMetric(float64(median(largeTimes))/float64(median(smallTimes)), "x-tenth")
 			b.ReportMetric(float64(len(large))/1e6/median(largeTimes).Seconds(), "MB/s")

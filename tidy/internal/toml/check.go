@@ -11,8 +11,8 @@ import (
 // sameContent reports whether two texts parse to the same headers, keys, values
 // and comments, in the same order, and so decode alike. It asks the parser
 // alone, and shares no code with what it checks.
-func sameContent(a, b []byte) bool {
-	p := &unstable.Parser{KeepComments: true} // one for both, so that it grows once
+func sameContent(p *unstable.Parser, a, b []byte) bool {
+	p.KeepComments = true
 	before, ok := contentOf(p, a)
 	if !ok {
 		return false

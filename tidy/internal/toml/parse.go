@@ -33,11 +33,10 @@ func (s *sequence) add(n node, firstLine, lastLine int) {
 	s.nodes, s.endLine = append(s.nodes, n), lastLine
 }
 
-func parse(src []byte) ([]node, error) {
+func parse(p *unstable.Parser, src []byte) ([]node, error) {
 	src = slices.Clip(src)
 	r := reader{src: src, defined: newDefinitions()}
 	var lines sequence
-	var p unstable.Parser
 	current := rootScope
 	for p.Reset(src); p.NextExpression(); {
 		r.gap(&lines)

@@ -11,6 +11,8 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/treewise/treewise/tree"
 )
 
@@ -23,7 +25,8 @@ const (
 // Format returns src in canonical form. The result has the same values and
 // comments, and formatting it changes nothing. An error is a [tree.ParseError].
 func Format(src []byte) ([]byte, error) {
-	doc, err := Parse(src)
+	var p unstable.Parser // one for all three passes, since growing it is most of the cost of a long value
+	doc, err := parseWith(&p, src)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +34,7 @@ func Format(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !bytes.Equal(out, doc.source) && !sameContent(doc.source, out) {
+	if !bytes.Equal(out, doc.source) && !sameContent(&p, doc.source, out) {
 		return nil, &tree.ParseError{Message: "formatting would change its meaning, which is a bug in tidy"}
 	}
 	return out, nil
@@ -44,7 +47,9 @@ type Document struct {
 }
 
 // Parse reads a TOML 1.1 document. An error is a [tree.ParseError].
-func Parse(src []byte) (*Document, error) {
+func Parse(src []byte) (*Document, error) { return parseWith(new(unstable.Parser), src) }
+
+func parseWith(p *unstable.Parser, src []byte) (*Document, error) {
 	if len(src) > maxSize {
 		return nil, tooLarge("TOML larger than %d MiB")
 	}
@@ -56,7 +61,7 @@ func Parse(src []byte) (*Document, error) {
 	if at := bytes.IndexByte(src, '\r'); at >= 0 {
 		return nil, errorAt(src, at, "not valid TOML: a carriage return without a line feed")
 	}
-	lines, err := parse(src)
+	lines, err := parse(p, src)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/treewise/treewise/tree"
 )
 
@@ -133,14 +135,14 @@ func TestLimits(t *testing.T) {
 
 func TestSelfCheckSeesDamage(t *testing.T) {
 	const src = "#top\n[t]\na=[[1],2, #two\n]\nb={c='''x\ny'''}\n"
-	if !sameContent([]byte(src), []byte("# top\n[t]\na = [[1], 2] # two\nb = { c = \"x\\ny\" }")) {
+	if !sameContent(new(unstable.Parser), []byte(src), []byte("# top\n[t]\na = [[1], 2] # two\nb = { c = \"x\\ny\" }")) {
 		t.Error("a change of layout is taken for damage")
 	}
 	for _, change := range [][2]string{
 		{"#top\n", ""}, {" #two", ""}, {"#two", "#too"}, {"[t]", "[[t]]"}, {"a=", "A="},
 		{"[[1],2,", "[[1,2],"}, {"2,", "'2',"}, {"x\ny", "xy"}, {"}", ""},
 	} {
-		if damaged := strings.Replace(src, change[0], change[1], 1); sameContent([]byte(src), []byte(damaged)) {
+		if damaged := strings.Replace(src, change[0], change[1], 1); sameContent(new(unstable.Parser), []byte(src), []byte(damaged)) {
 			t.Errorf("%q passes for %q", damaged, src)
 		}
 	}

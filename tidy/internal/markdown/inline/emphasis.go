@@ -19,7 +19,7 @@ func (s *scanner) delimiters(start int) int {
 		r.canOpen, r.canClose = left && before != word, right && after != word
 	}
 	if (r.canOpen || r.canClose) && (r.char != '~' || r.size <= 2) {
-		s.runs = append(s.runs, r)
+		s.runs = append(roomy(s.runs), r)
 	}
 	return end
 }
@@ -86,7 +86,7 @@ func (s *scanner) matchRuns(first int) {
 func (s *scanner) addSpan(left, right *run, crosses bool) {
 	size := min(2, left.end-left.start, right.end-right.start)
 	left.end -= size
-	s.tokens = append(s.tokens,
+	s.tokens = append(roomy(s.tokens),
 		token{opener, crosses, left.end, left.end + size, right.start},
 		token{closer, crosses, right.start, right.start + size, left.end})
 	right.start += size

@@ -30,7 +30,7 @@ func (s *scanner) openBracket(start int, k kind) int {
 	} else if after := FootnoteLabelEnd(s.text, start); after > 0 && s.labels.has(s.text[end:after-1]) {
 		return s.add(opaque, start, after)
 	}
-	s.brackets = append(s.brackets, bracket{token{kind: k, start: start, end: end}, len(s.runs)})
+	s.brackets = append(roomy(s.brackets), bracket{token{kind: k, start: start, end: end}, len(s.runs)})
 	return end
 }
 
@@ -54,7 +54,7 @@ func (s *scanner) closeBracket(i int) int {
 	}
 	s.matchRuns(open.firstRun)
 	open.mate = i
-	s.tokens = append(s.tokens, open.token, token{kind: k, start: i, end: end, mate: open.start})
+	s.tokens = append(roomy(s.tokens), open.token, token{kind: k, start: i, end: end, mate: open.start})
 	return end
 }
 

@@ -8,7 +8,10 @@
 // markup ends, and takes quadratic time on brackets and delimiters.
 package inline
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 type kind uint8
 
@@ -121,7 +124,7 @@ func (s *scanner) markup(i int) int {
 }
 
 func (s *scanner) add(k kind, start, end int) int {
-	s.tokens = append(s.tokens, token{kind: k, start: start, end: end})
+	s.tokens = append(roomy(s.tokens), token{kind: k, start: start, end: end})
 	return end
 }
 
@@ -181,4 +184,13 @@ func (s *scanner) backticks(start int) int {
 func hasTaskBox(text []byte) bool {
 	return len(text) > 4 && text[0] == '[' && text[2] == ']' && isSpace(text[3]) &&
 		(isSpace(text[1]) || text[1] == 'x' || text[1] == 'X')
+}
+
+// roomy doubles the capacity of a list that is about to run out. Left to itself,
+// append grows a long list by a quarter, and so copies it five times over.
+func roomy[T any](list []T) []T {
+	if cap(list)-len(list) < 2 {
+		return slices.Grow(list, len(list))
+	}
+	return list
 }
