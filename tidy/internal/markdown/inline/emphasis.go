@@ -4,8 +4,8 @@ package inline
 type run struct {
 	char              byte
 	canOpen, canClose bool
-	start, end        int
-	size              int // of the whole run
+	start, end        int32 // narrow, since a text may hold millions
+	size              int32 // of the whole run
 }
 
 func (s *scanner) delimiters(start int) int {
@@ -14,7 +14,7 @@ func (s *scanner) delimiters(start int) int {
 	left := after == word || after == punct && before != word
 	right := before == word || before == punct && after != word
 
-	r := run{char: s.text[start], canOpen: left, canClose: right, start: start, end: end, size: end - start}
+	r := run{char: s.text[start], canOpen: left, canClose: right, start: int32(start), end: int32(end), size: int32(end - start)}
 	if r.char == '_' {
 		r.canOpen, r.canClose = left && before != word, right && after != word
 	}
@@ -41,7 +41,7 @@ func (r run) closes(open run) bool {
 const families = 3 * 6
 
 // family is the same for runs that close the same openers.
-func (r run) family() int {
+func (r run) family() int32 {
 	f := r.size % 3
 	if r.canOpen {
 		f += 3
@@ -57,7 +57,7 @@ func (r run) family() int {
 
 // matchRuns pairs the runs from index first on into spans, and drops them.
 func (s *scanner) matchRuns(first int) {
-	var searched [families]int // no opener for the family starts before this offset
+	var searched [families]int32 // no opener for the family starts before this offset
 	open := s.runs[first:first]
 	for _, r := range s.runs[first:] {
 		for i := len(open) - 1; r.canClose && r.start < r.end; {
@@ -87,7 +87,7 @@ func (s *scanner) addSpan(left, right *run, crosses bool) {
 	size := min(2, left.end-left.start, right.end-right.start)
 	left.end -= size
 	s.tokens = append(roomy(s.tokens),
-		token{opener, crosses, left.end, left.end + size, right.start},
-		token{closer, crosses, right.start, right.start + size, left.end})
+		token{opener, crosses, int(left.end), int(left.end + size), int(right.start)},
+		token{closer, crosses, int(right.start), int(right.start + size), int(left.end)})
 	right.start += size
 }

@@ -19,8 +19,17 @@ func (l Labels) has(label []byte) bool {
 
 // A bracket is a "[" or "![" that waits for its "]".
 type bracket struct {
-	token
-	firstRun int // the index of the first delimiter run after it
+	kind     kind
+	start    int32 // narrow, since a text may hold millions
+	firstRun int32 // the index of the first delimiter run after it
+}
+
+func (b bracket) token() token {
+	t := token{kind: b.kind, start: int(b.start), end: int(b.start) + 1}
+	if b.kind == imageStart {
+		t.end++
+	}
+	return t
 }
 
 func (s *scanner) openBracket(start int, k kind) int {
@@ -30,7 +39,7 @@ func (s *scanner) openBracket(start int, k kind) int {
 	} else if after := FootnoteLabelEnd(s.text, start); after > 0 && s.labels.has(s.text[end:after-1]) {
 		return s.add(opaque, start, after)
 	}
-	s.brackets = append(roomy(s.brackets), bracket{token{kind: k, start: start, end: end}, len(s.runs)})
+	s.brackets = append(roomy(s.brackets), bracket{k, int32(start), int32(len(s.runs))})
 	return end
 }
 
@@ -39,7 +48,7 @@ func (s *scanner) closeBracket(i int) int {
 	if top < 0 {
 		return i + 1
 	}
-	open := s.brackets[top]
+	open, firstRun := s.brackets[top].token(), int(s.brackets[top].firstRun)
 	nested := open.kind == linkStart && top < s.linkFloor
 	s.brackets, s.linkFloor = s.brackets[:top], min(s.linkFloor, top)
 	if nested {
@@ -52,9 +61,9 @@ func (s *scanner) closeBracket(i int) int {
 	if open.kind == linkStart {
 		s.linkFloor = top
 	}
-	s.matchRuns(open.firstRun)
+	s.matchRuns(firstRun)
 	open.mate = i
-	s.tokens = append(roomy(s.tokens), open.token, token{kind: k, start: i, end: end, mate: open.start})
+	s.tokens = append(roomy(s.tokens), open, token{kind: k, start: i, end: end, mate: open.start})
 	return end
 }
 
