@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	urfave "github.com/urfave/cli/v2"
 
@@ -36,7 +38,22 @@ func openFolder(dir string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isBare(disk.Dir()) {
+		disk.Close()
+		return nil, fmt.Errorf("%s is a bare repository, with no files on disk; name a revision, as in --rev HEAD", dir)
+	}
 	return &source{tree: disk, disk: disk}, nil
+}
+
+// isBare reports whether dir is git's own folder, which would seem to hold nothing.
+func isBare(dir string) bool {
+	for name, folder := range map[string]bool{"HEAD": false, "objects": true, "refs": true} {
+		if info, err := os.Lstat(filepath.Join(dir, name)); err != nil || info.IsDir() != folder {
+			return false
+		}
+	}
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func openRevision(ctx context.Context, dir, rev string) (*source, error) {
