@@ -53,8 +53,9 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`^[ >]*  ?(~~~|\x60\x60\x60)(?s:.*)^[ >]* $`,               // short blank lines in an indented fence
 	`\][(:][\s>]*<([^>\n]|\\>)*<`,                              // a "<" inside the angle brackets of a destination
 	`\n[ \t>]*>[*_~]`,                                          // a delimiter that touches the mark of a quote, which it takes for text
-	`\\~`,                                                      // a tilde after an escaped one
-	`\\\|[ \t]*$`,                                              // an escaped bar at the end of a row
+	`~~(?s:.*)[^~]~([^~]|$)|(^|[^~])~[^~](?s:.*)~~`,            // one tilde and two, which it pairs
+	`\\~`,         // a tilde after an escaped one
+	`\\\|[ \t]*$`, // an escaped bar at the end of a row
 	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
 	`^[ \t>]*("[^"]*"|'[^']*'|\([^)]*\))[ \t]*\S`,                       // text after what may be the title of a definition
 }, "|"))
