@@ -54,8 +54,9 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`\][(:][\s>]*<([^>\n]|\\>)*<`,                              // a "<" inside the angle brackets of a destination
 	`\n[ \t>]*>[*_~]`,                                          // a delimiter that touches the mark of a quote, which it takes for text
 	`~~(?s:.*)[^~]~([^~]|$)|(^|[^~])~[^~](?s:.*)~~`,            // one tilde and two, which it pairs
-	`\\~`,         // a tilde after an escaped one
-	`\\\|[ \t]*$`, // an escaped bar at the end of a row
+	`\][(:][\s>]*<[^>]*>["'(]`,                                 // a title that touches its destination
+	`\\~`,                                                      // a tilde after an escaped one
+	`\\\|[ \t]*$`,                                              // an escaped bar at the end of a row
 	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
 	`^[ \t>]*("[^"]*"|'[^']*'|\([^)]*\))[ \t]*\S`,                       // text after what may be the title of a definition
 }, "|"))
