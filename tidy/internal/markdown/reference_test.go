@@ -55,6 +55,7 @@ var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
 	`\n[ \t>]*>[*_~]`,                                          // a delimiter that touches the mark of a quote, which it takes for text
 	`~~(?s:.*)[^~]~([^~]|$)|(^|[^~])~[^~](?s:.*)~~`,            // one tilde and two, which it pairs
 	`\][(:][\s>]*<[^>]*>["'(]`,                                 // a title that touches its destination
+	`^([ \t>\d.)*+-]*[ >])?\|[ \t]*$`,                          // a lone bar, which it takes for a header
 	`\\~`,                                                      // a tilde after an escaped one
 	`\\\|[ \t]*$`,                                              // an escaped bar at the end of a row
 	`\](\(|:)[\s>]*[^\s()]*(\([^\s()]*\)[^\s()]*)*\([^\s()]*(\s|\(|\z)`, // a destination that leaves a parenthesis open
