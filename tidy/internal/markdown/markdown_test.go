@@ -145,6 +145,7 @@ var corners = []struct{ name, in, want string }{
 	{"tildes that cross strong emphasis", "~5 or **~$6**", "~5 or **~$6**\n"},
 	{"a title that touches its destination makes no link", "![](<\n0>'0')", "![](< 0>'0')\n"},
 	{"a lone bar is no header", "|\n-|\n-|\n=", "|\n\n| - |\n| - |\n| = |\n"},
+	{"U+0085 is no white space", "*\u0085*", "_\u0085_\n"},
 	{"one tilde does not close two", "~~*0~*", "~~_0~_\n"},
 	{"tick that would close a stray one", "` ``a`` *b*", "` ``a`` _b_\n"},
 	{"escaped bar in a link in a cell", "|a|\n|-|\n|[b](c\\|d)|", "| a         |\n| --------- |\n| [b](c\\|d) |\n"},

@@ -39,7 +39,7 @@ func render(t *testing.T, text string) string {
 // misreadings match text that stock goldmark reads otherwise than CommonMark
 // and GitHub do, and that it therefore cannot judge.
 var misreadings = regexp.MustCompile(`(?mi)` + strings.Join([]string{
-	`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`,       // control characters
+	`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]`,  // control characters
 	`\[\^`,                                   // footnotes, which it is not given
 	`\A\x{feff}*(---|\+\+\+)`,                // nor is it given front matter
 	`(https?://|www\.)\S*[*_~<\[\]\\\x60]`,   // or bare URLs, which swallow markup
