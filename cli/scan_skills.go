@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,13 +88,13 @@ func (s *screen) loadedRows() []loadedRow {
 }
 
 func (s *screen) skills(body *rows) string {
-	var cutFor []string // profiles
-	var above string    // the agents of the last row
+	var cutFor string // the profile of the first row that is cut
+	var above string  // the agents of the last row
 	loaded := s.loadedRows()
 	list(body, loaded, len(loaded), nil, func(row loadedRow) []term.Text {
 		names, cut := some(row.names)
 		if cut {
-			cutFor = append(cutFor, row.profile)
+			cutFor = cmp.Or(cutFor, row.profile)
 		}
 		who := strings.Join(row.agents, ", ")
 		if who == above {
@@ -103,8 +104,8 @@ func (s *screen) skills(body *rows) string {
 		}
 		return []term.Text{term.Plain(who), term.Plain(term.Count(len(row.names), row.noun) + ": " + names)}
 	})
-	if len(cutFor) > 0 {
-		body.line(term.Dim("… the whole lists: " + s.skillsCommand("skills", cutFor[0])))
+	if cutFor != "" {
+		body.line(term.Dim("… the whole lists: " + s.skillsCommand("skills", cutFor)))
 	}
 
 	faults := groupBy(s.problems.SkillErrors, func(f skillres.Fault) string { return f.Message })

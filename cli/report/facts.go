@@ -52,7 +52,7 @@ func toolFacts(r *Result) []fact {
 func imageFacts(r *Result) []fact {
 	config := r.Detect.Config
 	var facts []fact
-	for i, b := range slices.Concat(config.Builds, deferredBuilds(r.Detect)) {
+	for i, b := range allBuilds(r.Detect) {
 		var state string
 		if i >= len(config.Builds) {
 			state = "deferred"

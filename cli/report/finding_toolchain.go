@@ -19,7 +19,7 @@ func imageVersions(tools *discover.Result, images *detect.Result) []Finding {
 		}
 	}
 	var found []Finding
-	for _, b := range slices.Concat(images.Config.Builds, deferredBuilds(images)) {
+	for _, b := range allBuilds(images) {
 		stated := ownVersions(b, byFolder)
 		for _, base := range baseImages(images, b) {
 			i := slices.IndexFunc(stated, func(d discover.Detection) bool { return d.ConflictsWithImage(base.Ref) })
@@ -40,9 +40,9 @@ func imageVersions(tools *discover.Result, images *detect.Result) []Finding {
 	return found
 }
 
-// deferredBuilds returns the images that nothing shows to be shipped.
-func deferredBuilds(r *detect.Result) []detect.Build {
-	var builds []detect.Build
+// allBuilds returns the builds of the config, and then those that are deferred.
+func allBuilds(r *detect.Result) []detect.Build {
+	builds := slices.Clone(r.Config.Builds)
 	for _, d := range r.Deferred {
 		builds = append(builds, d.Build)
 	}
